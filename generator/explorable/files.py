@@ -1,0 +1,17 @@
+"""Reading the author's text files, and finding the files that ship with the package."""
+
+from pathlib import Path
+
+from explorable.errors import AuthorError
+
+PACKAGE = Path(__file__).parent
+DEFAULT_THEME = PACKAGE / "default_theme"
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, with or without a byte-order mark, in any line ending."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise AuthorError("This file is not UTF-8 text.", "Save it as UTF-8.", path, line) from None

@@ -1,0 +1,65 @@
+"""What the prose renderer is given and what it gives back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Span:
+    """Text in a sentence or formula, with the attributes that let the page keep it current."""
+
+    text: str
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Block:
+    """Trusted HTML that stands between paragraphs, such as a figure or the audit list."""
+
+    # Called with the caption as HTML, the figure's number (0 if unnumbered) and its element id.
+    render: Callable[[str, int, str], str]
+    caption: str = ""
+    numbered: bool = False
+    label: str | None = None
+    # A section heading to list in the contents, as (id, text).
+    heading: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Context:
+    """Everything outside the Markdown that a page may refer to. Callbacks may raise AuthorError."""
+
+    # Only names the page mentions are looked up; iterating lists them all, for suggestions.
+    names: Mapping[str, object]
+    filters: Mapping[str, Callable[..., object]]
+    # Turns the result of `{{ … }}` into what the page shows.
+    show: Callable[[object], Span | Block]
+    # Turns a link or image address, as written, into (address, extra attributes). Gets the line.
+    link: Callable[[str, int], tuple[str, Mapping[str, str]]]
+    macros: Mapping[str, str] = field(default_factory=dict)
+    bibliographies: Sequence[Path] = ()
+    # Palette names. Each is a CSS class and a CSS variable: `blue` is `.blue` and `var(--blue)`.
+    colors: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    id: str
+    html: str
+
+
+@dataclass(frozen=True)
+class Prose:
+    html: str
+    # The endnotes and the reference list, each a whole <section>, or empty.
+    notes: str
+    references: str
+    headings: list[Heading]
+    # Every element id, for checking links from other pages.
+    ids: frozenset[str]
+    # A leading level-1 heading, taken out of `html`, when the front matter has no title.
+    title: str | None
+    # The front matter's one-line fields (title, abstract), typeset: name to (HTML, plain text).
+    fields: dict[str, tuple[str, str]]
