@@ -1,0 +1,63 @@
+"""Finding where a construct ends without reading the same text again and again."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+
+_CLOSER = re.compile(
+    r"`+|\\end\{[\w*]++\}|\\[\])\\$]|\$(?=\$)|-->|</(?:script|style|pre|code|textarea)>"
+    r"|\n"
+)
+# The bounds keep a failed attempt short. Dollars may nest inside \text{…}.
+_DOLLARS = re.compile(
+    r"\$((?:[^$\\`\n]|\\(?:text[a-z]{0,2}|mbox)\{[^{}\n]{0,200}+\}|\\.|\n(?![ \t>]*+\n))"
+    r"{1,4000}+)\$(?!\d)"
+)
+
+
+class Closers:
+    """An index of every line end and closing delimiter in a text."""
+
+    def __init__(self, text: str) -> None:
+        self.positions: defaultdict[str, list[int]] = defaultdict(list)
+        for match in _CLOSER.finditer(text):
+            self.positions["$$" if match[0] == "$" else match[0]].append(match.start())
+        self.paragraph_ends = [gap.start() for gap in re.finditer(r"\n(?=[ \t>]*+\n)", text)]
+        self.paragraph_ends.append(len(text))
+        self.length = len(text)
+
+    def find(self, closer: str, start: int, *, in_paragraph: bool = False) -> int | None:
+        positions = self.positions[closer]
+        index = bisect_left(positions, start)
+        if index == len(positions) or (in_paragraph and positions[index] > self.gap(start)):
+            return None
+        return positions[index]
+
+    def gap(self, start: int) -> int:
+        """Where the paragraph ends."""
+        return self.paragraph_ends[bisect_left(self.paragraph_ends, start)]
+
+    def line_end(self, start: int) -> int:
+        end = self.find("\n", start)
+        return self.length if end is None else end
+
+    def lines_before(self, position: int) -> int:
+        return bisect_left(self.positions["\n"], position)
+
+
+def dollar_math_end(text: str, start: int) -> int | None:
+    """Where the `$…$` at `start` ends, or None if this dollar sign is money."""
+    if not (match := _DOLLARS.match(text, start)):
+        return None
+    tex, following = match[1], text[match.end() : match.end() + 1]
+    has_commands = bool(re.search(r"\\[a-zA-Z]|\^", tex))
+    opens_another = following.isalpha() or following == "\\"
+    if tex[0].isdigit() and " " in tex and opens_another and not has_commands:
+        return None  # It costs $5 ($x$ each).
+    if tex == tex.strip():
+        return match.end()
+    # Pandoc's rule would stop here, but `$ \alpha $` and `$ x = 1 $` can only be mathematics.
+    padded = tex[0].isspace() and tex[-1].isspace()
+    if padded and re.search(r"[=_]|^ [a-zA-Z] $", tex) and not opens_another:
+        return match.end()
+    return match.end() if has_commands and not tex[0].isdigit() and not opens_another else None

@@ -1,0 +1,81 @@
+"""The attributes of the author's HTML: addresses are resolved, and pieces become plain text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from html import unescape
+from urllib.parse import unquote
+
+from explorable.errors import suggest
+from explorable.prose.contract import Context
+from explorable.prose.pieces import TOKEN, Page, Piece, Tag, attributes_html, escape
+
+_TAG = re.compile(r"""<([a-zA-Z][\w-]*+)((?:[^<>"']++|"[^"]*+"|'[^']*+')*+)>""")
+_ATTRIBUTE = re.compile(r"""\s++([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
+_WRITTEN = re.compile(r"""(?:\]\(|\]:|\b(?:href|src|poster)=)\s*+["'<]?([^\s"'<>()]++)""")
+# Only with its semicolon: `#a=1&copy=2` holds no ©.
+_ENTITY = re.compile(r"&#?\w+;")
+
+
+class Links:
+    def __init__(
+        self, page: Page, context: Context, parts: Sequence[str | Piece], first_line: int
+    ) -> None:
+        self.page, self.context, self.first_line = page, context, first_line
+        self.fragments: list[tuple[str, int]] = []
+        self.source = "".join(part if isinstance(part, str) else part.source for part in parts)
+        # Markdown keeps no positions, so note where each address stands, outside code.
+        self.lines: defaultdict[str, list[int]] = defaultdict(list)
+        line = first_line
+        for part in parts:
+            text = part if isinstance(part, str) else part.source
+            for offset, row in enumerate(text.split("\n") if isinstance(part, str | Tag) else []):
+                for address in _WRITTEN.findall(row):
+                    self.lines[address].append(line + offset)
+            line += text.count("\n")
+
+    def line_of(self, address: str) -> int:
+        if lines := self.lines.get(address):
+            return lines.pop(0) if len(lines) > 1 else lines[0]
+        return self.first_line + self.source.count("\n", 0, max(0, self.source.find(address)))
+
+    def resolve(self, html: str) -> str:
+        return _TAG.sub(lambda tag: f"<{tag[1]}{self.attributes(tag[2])}>", html)
+
+    def attributes(self, text: str) -> str:
+        added: dict[str, str] = {}
+
+        def rewrite(match: re.Match[str]) -> str:
+            name, written = match[1], match[2] or match[3] or match[4] or ""
+            is_address = name.lower() in ("href", "src", "poster")
+            if not is_address and not TOKEN.search(written):
+                return match[0]
+            value = self.page.plain(_ENTITY.sub(lambda entity: unescape(entity[0]), written))
+            if is_address:
+                token = TOKEN.search(written)
+                line = self.page.piece(token[0]).line if token else self.line_of(value)
+                if value.startswith("#") and "=" not in value:
+                    self.fragments.append((unquote(value[1:]), line))
+                else:
+                    with self.page.reporting(line):
+                        value, extra = self.context.link(value, line)
+                        added.update(extra)
+            return f' {name}="{escape(value)}"'
+
+        def merge(match: re.Match[str]) -> str:
+            if match[1] == "class" and "class" in added:
+                classes = match[2] or match[3] or match[4] or ""
+                return f' class="{classes} {escape(added.pop("class"))}"'
+            added.pop(match[1], None)
+            return match[0]
+
+        text = _ATTRIBUTE.sub(merge, _ATTRIBUTE.sub(rewrite, text))
+        # A piece that is not in an attribute's value has no business in a tag.
+        text = TOKEN.sub(lambda token: escape(self.page.plain(token[0])), text)
+        return re.sub(r"\s/$", "", text) + attributes_html(added) if added else text
+
+    def check_fragments(self, ids: frozenset[str]) -> None:
+        for id, line in self.fragments:
+            if id not in ids and id not in ("", "top"):
+                remedy = suggest(id, ids, "Give a heading this id with `{#…}`.")
+                self.page.report(line, f"Nothing on this page has the id `#{id}`.", remedy)

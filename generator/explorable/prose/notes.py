@@ -1,0 +1,74 @@
+"""Endnotes, numbered in the order in which the text refers to them."""
+
+import re
+from dataclasses import dataclass
+
+from explorable.errors import AuthorError, suggest
+from explorable.prose.pieces import TOKEN, NoteMark, Page
+
+_DEFINITION = re.compile(rf" {{0,3}}({TOKEN.pattern}):[ \t]*(.*)")
+
+
+@dataclass
+class Note:
+    lines: list[str]
+    number: int = 0
+    references: int = 0
+    html: str = ""
+
+
+class Notes:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.defined: dict[str, Note] = {}
+        self.used: list[Note] = []
+
+    def take_definitions(self, text: str) -> str:
+        """Remove each `[^name]: text` from regularized Markdown, and keep it."""
+        kept: list[str] = []
+        note = None
+        for line in text.split("\n"):
+            match = _DEFINITION.match(line)
+            if match and isinstance(mark := self.page.piece(match[1]), NoteMark):
+                if mark.name in self.defined:
+                    cause = f"The note `{mark.source}` is defined twice."
+                    self.page.report(mark.line, cause, "Rename one of them.")
+                note = self.defined[mark.name] = Note([match[3]])
+            elif note and (line.startswith("    ") or not line.strip() or _continues(note, line)):
+                note.lines.append(line.removeprefix("    "))
+            else:
+                kept += ["", line] if note else [line]
+                note = None
+        return "\n".join(kept)
+
+    def refer(self, mark: NoteMark) -> tuple[Note, str]:
+        """The note, and the HTML of this reference to it."""
+        if (note := self.defined.get(mark.name)) is None:
+            remedy = suggest(mark.name, self.defined, f"Add a line `{mark.source}: its text`.")
+            raise AuthorError(f"The note `{mark.source}` is not defined.", remedy)
+        if not note.number:
+            self.used.append(note)
+            note.number = len(self.used)
+        note.references += 1
+        id = f"note-ref-{note.number}" + (f"-{note.references}" if note.references > 1 else "")
+        link = f'<a class="note-ref" href="#note-{note.number}" id="{id}">{note.number}</a>'
+        return note, f"<sup>{link}</sup>"
+
+    def section(self) -> str:
+        items = "".join(map(_item, self.used))
+        opening = '<section class="notes" id="notes"><h2>Notes</h2><ol>\n'
+        return items and f"{opening}{items}</ol></section>"
+
+
+def _continues(note: Note, line: str) -> bool:
+    return bool(note.lines[-1].strip()) and not line.startswith("#")
+
+
+def _item(note: Note) -> str:
+    # U+FE0E asks for the arrow as text, not as an emoji.
+    back = (
+        f'<a class="note-back" href="#note-ref-{note.number}"'
+        f' aria-label="Back to the text of note {note.number}">↩\ufe0e</a>'
+    )
+    body = f"{note.html[:-4]} {back}</p>" if note.html.endswith("</p>") else note.html + back
+    return f'<li id="note-{note.number}">{body}</li>\n'

@@ -1,0 +1,155 @@
+"""The parts of a page that Jinja and Markdown must not touch, and the tokens standing for them."""
+
+import html
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from explorable.errors import AuthorError, AuthorErrors, each_error
+from explorable.prose.contract import Block, Span
+
+# Unicode noncharacters. The scanner shields any that an author types and `escape` encodes any
+# that come from elsewhere, so no text can pass for a token.
+MARKS = "\ufdd0-\ufdd7"
+TOKEN = re.compile("\ufdd0([0-9]+)\ufdd1")
+
+
+@dataclass(frozen=True)
+class Piece:
+    source: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Inline(Piece):
+    html: str
+
+
+@dataclass(frozen=True)
+class Hidden(Piece):
+    """A comment, or the tags around a raw section."""
+
+
+@dataclass(frozen=True)
+class Mistake(Piece):
+    cause: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Tag(Piece):
+    """A Jinja expression or statement."""
+
+
+@dataclass(frozen=True)
+class Code(Piece):
+    code: str
+    language: str = ""
+
+
+@dataclass(frozen=True)
+class Formula(Piece):
+    tex: str
+    display: bool = False
+    # Punctuation that follows, and must stay on the formula's line.
+    tail: str = ""
+
+    @classmethod
+    def written(cls, source: str, line: int, tex: str, display: bool, tail: str = "") -> "Formula":
+        """A formula from the author's text, in which nothing may pass for a value's token."""
+        return cls(source, line, re.sub(f"[{MARKS}]", "\ufffd", tex), display, tail)
+
+
+@dataclass(frozen=True)
+class Reference(Piece):
+    r"""`\ref{label}` and its relatives, outside a formula."""
+
+    command: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Mention(Piece):
+    """`@key`: a citation, a reference to a figure, or just somebody's handle."""
+
+    key: str
+    bracketed: bool = False
+    year_only: bool = False
+    locator: str = ""
+
+
+@dataclass(frozen=True)
+class NoteMark(Piece):
+    name: str
+
+
+@dataclass(frozen=True)
+class Value(Piece):
+    span: Span
+
+
+@dataclass(frozen=True)
+class Figure(Piece):
+    block: Block
+
+
+class Shielded(str):
+    """Markdown that Jinja captured from the page, such as a caption, tokens and all."""
+
+
+class Page:
+    """One page's pieces, and the mistakes found so far."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.pieces: list[Piece] = []
+        self.errors: list[AuthorError] = []
+
+    def token(self, piece: Piece) -> str:
+        self.pieces.append(piece)
+        return f"\ufdd0{len(self.pieces) - 1}\ufdd1"
+
+    def piece(self, token: str) -> Piece:
+        return self.pieces[int(token[1:-1])]
+
+    def plain(self, text: str) -> str:
+        """`text` with its pieces as plain text, for an attribute or a title."""
+
+        def spell(match: re.Match[str]) -> str:
+            match piece := self.piece(match[0]):
+                case Value():
+                    return piece.span.text
+                case Inline():
+                    return text_of(piece.html)
+                case Formula():
+                    return self.plain(piece.tex) + piece.tail
+                case NoteMark():
+                    return ""
+            return piece.source
+
+        return TOKEN.sub(spell, text)
+
+    def report(self, line: int, cause: str, remedy: str) -> None:
+        self.errors.append(AuthorError(cause, remedy, self.path, line))
+
+    @contextmanager
+    def reporting(self, line: int) -> Iterator[None]:
+        """Note the mistakes that the body raises, and carry on after it."""
+        try:
+            yield
+        except (AuthorError, AuthorErrors) as failure:
+            self.errors += [error.at(self.path, line) for error in each_error(failure)]
+
+
+def escape(text: str) -> str:
+    return re.sub(f"[{MARKS}\x02\x03]", lambda mark: f"&#{ord(mark[0])};", html.escape(text))
+
+
+def text_of(markup: str) -> str:
+    return html.unescape(re.sub(r"<[^<>]*>", "", markup))
+
+
+def attributes_html(attributes: dict[str, str]) -> str:
+    return "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())

@@ -1,0 +1,82 @@
+"""Markdown to prose: shield code and TeX, run Jinja, convert, then number and typeset."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from explorable.errors import AuthorErrors
+from explorable.prose.contract import Context, Prose
+from explorable.prose.delimiters import dollar_math_end
+from explorable.prose.document import Document
+from explorable.prose.headings import ids_in, name_headings
+from explorable.prose.links import Links
+from explorable.prose.pieces import Formula, Page, escape, text_of
+from explorable.prose.scanner import scan
+from explorable.prose.template import run_template
+
+_TITLE = re.compile(r"\s*<h1(?P<attributes>[^<>]*)>(?P<text>.*?)</h1>\n?", re.DOTALL)
+# Pandoc's authors end with this heading, for the list to follow; ours brings its own.
+_LAST_HEADING = re.compile(r"<h\d[^<>]*>(?:References|Bibliography)</h\d>\s*\Z")
+
+
+def render_prose(
+    text: str, path: Path, first_line: int, context: Context, fields: Mapping[str, tuple[str, int]]
+) -> Prose:
+    """Render a page's body and its one-line `fields`, or raise AuthorErrors with every mistake."""
+    page = Page(path)
+    parts = scan(text, first_line)
+    links = Links(page, context, parts, first_line)
+    document = Document(page, context, links)
+    body = document.convert(run_template(parts, page, context))
+
+    # After the body, so that a title may use the page's macros.
+    shielded = {name: _shield_field(*field, page) for name, field in fields.items()}
+    for field in shielded.values():
+        document.number(field)
+    title = None
+    if "title" not in fields and (heading := _TITLE.match(body)):
+        anchors = "".join(f'<span id="{escape(id)}"></span>' for id in ids_in(heading[0])[:1])
+        shielded["title"], body = heading["text"], anchors + body[heading.end() :]
+        title = page.plain(text_of(heading["text"]))
+    document.finish()
+
+    notes, references = document.fill(document.notes.section()), document.citations.section()
+    if references:
+        body = _LAST_HEADING.sub("", body)
+    ids = ids_in(document.fill(body) + notes + references)
+    _check_unique(ids, text, first_line, page)
+    taken = set(ids)
+    body, headings = name_headings(body, page, taken, document.fill)
+    links.check_fragments(frozenset(taken))
+    typeset = {
+        name: (document.fill(field), page.plain(text_of(field))) for name, field in shielded.items()
+    }
+    if page.errors:
+        raise AuthorErrors(page.errors)
+    return Prose(document.fill(body), notes, references, headings, frozenset(taken), title, typeset)
+
+
+def _shield_field(text: str, line: int, page: Page) -> str:
+    """Plain text as HTML, with a token for each `$formula$`."""
+    html, position = "", 0
+    for dollar in re.finditer(r"\\?\$", text):
+        if dollar.start() < position:
+            continue
+        html += escape(text[position : dollar.start()])
+        if dollar[0] == "$" and (end := dollar_math_end(text, dollar.start())):
+            source = text[dollar.start() : end]
+            html += page.token(Formula.written(source, line, source[1:-1], display=False))
+            position = end
+        else:
+            html, position = html + "$", dollar.end()
+    return html + escape(text[position:])
+
+
+def _check_unique(ids: Sequence[str], text: str, first_line: int, page: Page) -> None:
+    """Refuse an id that the author wrote and that something else has too."""
+    for id, count in Counter(ids).items():
+        written = rf"""(?:\{{:? ?#|\bid=["']?){re.escape(id)}(?![\w:-])"""
+        if count > 1 and (places := list(re.finditer(written, text))):
+            line = first_line + text.count("\n", 0, places[-1].start())
+            page.report(line, f"The id `{id}` is used twice.", "Rename one of them.")

@@ -1,0 +1,255 @@
+"""One pass that cuts a page into Markdown and the pieces to shield from it.
+
+Nothing is lost: the parts' sources, joined, are the text.
+"""
+
+import re
+import textwrap
+from collections import defaultdict
+from collections.abc import Callable
+
+from explorable.prose import foreign, tex
+from explorable.prose.delimiters import Closers, dollar_math_end
+from explorable.prose.nesting import ITEM, Nesting, split_quotes
+from explorable.prose.pieces import (
+    MARKS,
+    Code,
+    Formula,
+    Hidden,
+    Inline,
+    Mention,
+    Mistake,
+    NoteMark,
+    Piece,
+    Reference,
+    Tag,
+    escape,
+)
+
+# Each group is handled by the Scanner method of the same name.
+_OPENER = re.compile(
+    r"(?P<line_start>(?<=\n)|\A)|(?P<code_span>`+)|(?P<comment><!--)"
+    r"|(?P<verbatim><(?P<element>script|style|pre|code|textarea)(?:\s[^<>]*+)?>)"
+    r"|(?P<html_block></?(?:div|figure|table|details|section|aside|svg|ul|ol|video)\b)"
+    r"|(?P<tag>\{[{%])|(?P<delimited>\$\$|\\[\[(])|(?P<dollar>\$)"
+    r"|(?P<environment>\\begin\{(?P<name>[\w*]++)\})"
+    r"|(?P<definition>\\(?:(?:re)?newcommand|providecommand|g?def|DeclareMathOperator)\b)"
+    r"|(?P<reference>\\(?P<command>eqref|ref|autoref|[cC]ref)\{(?P<label>[^{}\n]*+)\})"
+    r"|(?P<latex_citation>\\cite[pt]?\{[^{}\n]*+\})"
+    rf"|(?P<literal>\\[$@]|[{MARKS}\x02\x03])|(?P<note>\[\^(?P<note_name>[^\[\]\s]++)\])"
+    r"|(?P<mention>(?<![\w/.=])@(?P<key>\w++(?:[-:./+]\w++)*+))"
+    rf"|(?P<skip>\\[\\`{{<]|(?:\]\(|https?://)[^\s(){{}}<>\[\]`\\{MARKS}\x02\x03]*+)"
+)
+_TAG_BODY = re.compile(
+    r"""(?:"(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+'|\{[^{}%]*+\}"""
+    r"|(?![%}]\}|\{[{%]|\n[ \t]*+\n)[\s\S])*+"
+)
+_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}+)[ \t]*(\{?)(\.?)([\w+#-]*)")
+_TAIL = re.compile(r"[.,;:!?]?")
+
+Found = tuple[Piece | None, int]
+
+
+class Scanner:
+    def __init__(self, text: str, first_line: int) -> None:
+        self.text, self.first_line = text, first_line
+        self.closers = Closers(text)
+        self.nestings: defaultdict[int, Nesting] = defaultdict(Nesting)
+        self.in_raw = False
+        # Inside HTML and Jinja blocks, indentation is layout and does not make code.
+        self.open_blocks = 0
+        self.quote_depth = 0
+        self.content_start = 0
+
+    def parts(self) -> list[str | Piece]:
+        parts: list[str | Piece] = []
+        taken = 0
+        matches = _OPENER.finditer(self.text)
+        while match := next(matches, None):
+            handler: Callable[[re.Match[str]], Found] = getattr(self, str(match.lastgroup))
+            piece, end = handler(match)
+            if piece:
+                parts += [self.text[taken : end - len(piece.source)], piece]
+                taken = end
+            if end > match.end():
+                matches = _OPENER.finditer(self.text, end)
+        return [part for part in [*parts, self.text[taken:]] if part]
+
+    def place(self, start: int, end: int) -> tuple[str, int]:
+        return self.text[start:end], self.first_line + self.closers.lines_before(start)
+
+    def unclosed(self, match: re.Match[str], closer: str, end: int = 0) -> Found:
+        end = end or match.end()
+        cause = f"`{match[0]}` is never closed."
+        remedy = f"Add `{closer}`, or put it in backticks to show it as it is."
+        return Mistake(*self.place(match.start(), end), cause, remedy), end
+
+    def unquoted(self, text: str) -> str:
+        return re.sub(rf"\n(?:[ \t]*+> ?){{0,{self.quote_depth}}}", "\n", text)
+
+    def line_start(self, match: re.Match[str]) -> Found:
+        end = self.closers.line_end(match.start())
+        quotes, rest = split_quotes(self.text[match.start() : end])
+        self.quote_depth = quotes.count(">")
+        if not self.quote_depth and len(self.nestings) > 1:
+            self.nestings = defaultdict(Nesting, {0: self.nestings[0]})
+        is_code = self.nestings[self.quote_depth].read(rest).is_code and not self.open_blocks
+        start = end - len(rest.lstrip(" \t"))
+        if is_code and not _FENCE.match(self.text, start):
+            return self.indented_code(end - len(rest), end)
+        item = ITEM.match(self.text, start)
+        self.content_start = start = item.end() if item else start
+        if fence := _FENCE.match(self.text, start):
+            return self.fenced_code(fence, end)
+        if self.text.startswith(":::", start):
+            source, line = self.place(start, end)
+            return foreign.fenced_div(source, line) if source.strip(": ") else Hidden(
+                source, line
+            ), end
+        return None, match.end()
+
+    def indented_code(self, start: int, end: int) -> Found:
+        nesting = self.nestings[self.quote_depth]
+        margin = nesting.open[-1].indent + 4 if nesting.open else 0
+        lines, cursor = [self.text[start:end]], end
+        while cursor < len(self.text):
+            line = self.unquoted(self.text[cursor : (cursor := self.closers.line_end(cursor + 1))])
+            if line.strip() and not line[1:].expandtabs(4).startswith(" " * (margin + 4)):
+                break
+            lines.append(line)
+            end = cursor if line.strip() else end
+        # The container's own indentation stays outside, so that the code stays inside it.
+        start += len(lines[0][:margin]) - len(lines[0][:margin].lstrip(" "))
+        return Code(*self.place(start, end), textwrap.dedent("".join(lines)).rstrip()), end
+
+    def fenced_code(self, fence: re.Match[str], line_end: int) -> Found:
+        marks, brace, dot, language = fence.groups()
+        closing = re.compile(rf"\n[ \t>]*+{marks}{marks[0]}*+[ \t]*+(?=\n|\Z)")
+        if not (close := closing.search(self.text, line_end)):
+            return self.unclosed(fence, marks, len(self.text))
+        place = self.place(fence.start(), close.end())
+        if brace and not dot and language:
+            return foreign.executable_cell(*place, language), close.end()
+        body = self.unquoted(self.text[line_end : close.start()])
+        indent = len(self.unquoted(close[0])[1:].partition(marks[0])[0])
+        code = re.sub(rf"\n[ \t]{{0,{indent}}}", "\n", body)[1:]
+        if language == "math":
+            return Formula.written(*place, "\n" + code, display=True), close.end()
+        return Code(*place, code, language), close.end()
+
+    def code_span(self, match: re.Match[str]) -> Found:
+        if (close := self.closers.find(match[0], match.end(), in_paragraph=True)) is None:
+            return None, match.end()
+        code = self.unquoted(self.text[match.end() : close]).strip()
+        end = close + len(match[0])
+        return Inline(*self.place(match.start(), end), f"<code>{escape(code)}</code>"), end
+
+    def comment(self, match: re.Match[str]) -> Found:
+        if (close := self.closers.find("-->", match.start() + 2)) is None:
+            return self.unclosed(match, "-->")
+        return Hidden(*self.place(match.start(), close + 3)), close + 3
+
+    def verbatim(self, match: re.Match[str]) -> Found:
+        closer = f"</{match['element']}>"
+        if (close := self.closers.find(closer, match.end())) is None:
+            return self.unclosed(match, closer)
+        # The opening tag stays in the text, where its address is checked like any other.
+        if re.search(f"[{MARKS}]", match[0]):
+            return self.unclosed(match, closer)
+        source, line = self.place(match.end(), close)
+        return Inline(source, line, source), close
+
+    def html_block(self, match: re.Match[str]) -> Found:
+        self.open_blocks = max(0, self.open_blocks + (-1 if "/" in match[0] else 1))
+        return None, match.end()
+
+    def tag(self, match: re.Match[str]) -> Found:
+        if self.in_raw:
+            end_raw = re.compile(r"\{%-?\s*+endraw\s*+-?%\}").match(self.text, match.start())
+            self.in_raw = not end_raw
+            return (
+                (Hidden(*self.place(*end_raw.span())), end_raw.end())
+                if end_raw
+                else self.skip(match)
+            )
+        body = _TAG_BODY.match(self.text, match.end())
+        end = body.end() if body else match.end()
+        closer = "}}" if match[0] == "{{" else "%}"
+        if self.text.startswith("%}}", end) and match[0] == "{{":
+            end += 1
+        if not self.text.startswith(closer, end):
+            return self.unclosed(match, closer, end)
+        source, line = self.place(match.start(), end + 2)
+        word = re.match(r"\{%[-+]?\s*(\w*)|", source)
+        statement = (word and word[1]) or ""
+        if statement == "raw":
+            self.in_raw = True
+            return Hidden(source, line), end + 2
+        step = (statement in ("call", "for", "if")) - (statement in ("endcall", "endfor", "endif"))
+        self.open_blocks = max(0, self.open_blocks + step)
+        return foreign.foreign_tag(source, line) or Tag(source, line), end + 2
+
+    def formula(self, start: int, end: int, body: str, display: bool) -> Found:
+        tail = _TAIL.match(self.text, end)
+        punctuation = tail[0] if tail and not display else ""
+        if self.text.startswith(("![", ".."), end):
+            punctuation = ""
+        end += len(punctuation)
+        return Formula.written(
+            *self.place(start, end), self.unquoted(body), display, punctuation
+        ), end
+
+    def dollar(self, match: re.Match[str]) -> Found:
+        if (end := dollar_math_end(self.text, match.start())) is None:
+            return None, match.end()
+        return self.formula(match.start(), end, self.text[match.end() : end - 1], display=False)
+
+    def delimited(self, match: re.Match[str]) -> Found:
+        closer = {"$$": "$$", r"\[": r"\]", r"\(": r"\)"}[match[0]]
+        close = self.closers.find(closer, match.end(), in_paragraph=closer == r"\)")
+        if close is None:
+            is_escape = closer != "$$" or self.text.startswith("$", match.end())
+            return self.skip(match) if is_escape else self.unclosed(match, closer)
+        body, end = self.text[match.end() : close], close + 2
+        display = closer != r"\)"
+        if closer == "$$" and not re.search(r"\n|\\(?:label|tag|begin)\b", body):
+            after = self.text[end : min(self.closers.line_end(end), end + 80)]
+            display = match.start() == self.content_start and not after.strip(" \t.,")
+        return self.formula(match.start(), end, body, display)
+
+    def environment(self, match: re.Match[str]) -> Found:
+        closer = rf"\end{{{match['name']}}}"
+        if (close := self.closers.find(closer, match.end())) is None:
+            return self.unclosed(match, closer)
+        end = close + len(closer)
+        return self.formula(match.start(), end, self.text[match.start() : end], display=True)
+
+    def definition(self, match: re.Match[str]) -> Found:
+        if not (head := tex.DEFINITION.match(self.text, match.start())):
+            return None, match.end()
+        if (end := tex.group_end(self.text, head.end())) is None:
+            return self.unclosed(match, "}", len(self.text))
+        source, line = self.place(match.start(), end)
+        return Formula.written(source, line, self.unquoted(source), display=False), end
+
+    def reference(self, match: re.Match[str]) -> Found:
+        return Reference(*self.place(*match.span()), match["command"], match["label"]), match.end()
+
+    def latex_citation(self, match: re.Match[str]) -> Found:
+        return foreign.latex_citation(*self.place(*match.span())), match.end()
+
+    def literal(self, match: re.Match[str]) -> Found:
+        return Inline(*self.place(*match.span()), escape(match[0][-1])), match.end()
+
+    def note(self, match: re.Match[str]) -> Found:
+        return NoteMark(*self.place(*match.span()), match["note_name"]), match.end()
+
+    def mention(self, match: re.Match[str]) -> Found:
+        return Mention(*self.place(*match.span()), match["key"]), match.end()
+
+    def skip(self, match: re.Match[str]) -> Found:
+        return None, match.end()
+
+
+def scan(text: str, first_line: int = 1) -> list[str | Piece]:
+    return Scanner(text, first_line).parts()

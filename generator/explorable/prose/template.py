@@ -1,0 +1,176 @@
+"""Running a page's Jinja so that one failing tag does not hide the next."""
+
+import re
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import jinja2
+from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
+
+from explorable.errors import AuthorError, AuthorErrors, suggest
+from explorable.prose.contract import Context, Span
+from explorable.prose.pieces import TOKEN, Figure, Formula, Page, Piece, Shielded, Tag, Value
+from explorable.prose.template_source import DELIMITERS, Source, fill_values
+
+
+class _AlreadyReportedError(Exception):
+    pass
+
+
+class _Failed(jinja2.StrictUndefined):
+    """What a failed `set` assigns: using it is no new mistake."""
+
+    def __init__(self) -> None:
+        super().__init__(exc=_AlreadyReportedError)  # type: ignore[arg-type]
+
+
+class _Generator(CodeGenerator):
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+        """Pass a guarded expression unevaluated, so that its guard can catch what it raises."""
+        if not isinstance(node.node, nodes.EnvironmentAttribute):
+            super().visit_Call(node, frame, forward_caller=forward_caller)
+            return
+        self.write(f"environment.guard({node.node.name!r}, {node.lineno}, lambda: ")
+        self.visit(node.args[0], frame, **({"forward_caller": True} if forward_caller else {}))
+        self.write(")")
+
+
+class _Environment(jinja2.Environment):
+    code_generator_class = _Generator
+
+    def __init__(self, page: Page, context: Context, source: Source) -> None:
+        super().__init__(undefined=jinja2.StrictUndefined, optimized=False, **DELIMITERS)
+        self.page, self.context, self.source = page, context, source
+        self.filters.update(context.filters)
+
+    @staticmethod
+    def concat(parts: Iterable[str]) -> str:  # type: ignore[override]
+        return Shielded("".join(parts))
+
+    def guard(self, use: str, lineno: int, evaluate: Callable[[], Any]) -> object:
+        tag = self.source.tag_at(lineno)
+        with self.page.reporting(tag.line):
+            try:
+                value = evaluate()
+                if isinstance(value, jinja2.Undefined) and use != "set":
+                    # `a if b` without `else` is an Undefined that prints as nothing.
+                    value = str(value)
+                if use == "show":
+                    return self.show(value, tag)
+                return bool(value) if use == "if" else list(value) if use == "for" else value
+            except _AlreadyReportedError:
+                pass
+            except (AuthorError, AuthorErrors):
+                raise
+            except Exception as error:
+                raise self.explain(error, tag) from error
+        return {"show": "", "if": False, "for": [], "set": _Failed()}[use]
+
+    def show(self, value: object, tag: Tag) -> str:
+        if isinstance(value, Shielded):
+            return value
+        shown = self.context.show(value)
+        kind: Callable[..., Piece] = Value if isinstance(shown, Span) else Figure
+        return self.page.token(kind(tag.source, tag.line, shown))
+
+    def explain(self, error: Exception, tag: Tag) -> AuthorError:
+        if unknown := re.fullmatch(r"'(\w+)' is undefined", str(error)):
+            known = [*self.context.names, *self.source.assigned]
+            remedy = suggest(unknown[1], known, "Define it in lab.py.")
+            return AuthorError(f"Unknown name `{unknown[1]}`.", remedy)
+        cause = f"`{tag.source}` failed with {type(error).__name__}: {error}"
+        return AuthorError(cause, "Mend the expression, or compute the value in lab.py.")
+
+    def call_context(self, tree: nodes.Template) -> dict[str, object]:
+        """The names that the page mentions; looking one up may be costly, or fail."""
+        names: dict[str, object] = {"_formula": self.formula}
+        for node in tree.find_all(nodes.Name):
+            if node.name not in names:
+                with self.page.reporting(self.source.tag_at(node.lineno).line):
+                    names[node.name] = _Failed()
+                    if node.name in self.context.names:
+                        names[node.name] = self.context.names[node.name]
+                    else:
+                        del names[node.name]
+        return names
+
+    def formula(self, index: int, caller: Callable[[], str]) -> Shielded:
+        r"""A formula with the results of its `\val`s, evaluated where it stands, put in."""
+        formula = self.page.pieces[index]
+        assert isinstance(formula, Formula)
+        tokens = caller().split(",")
+        for token in tokens:
+            if token and not (TOKEN.fullmatch(token) and isinstance(self.page.piece(token), Value)):
+                raise AuthorError(r"`\val` takes a number or a word.", "Move this out of the math.")
+        return Shielded(self.page.token(replace(formula, tex=fill_values(formula.tex, tokens))))
+
+    def parse_mending(self) -> nodes.Template:
+        """Parse, reporting and dropping each tag that Jinja refuses."""
+        while True:
+            try:
+                return self.parse(self.source.text())
+            except jinja2.TemplateSyntaxError as error:
+                self.source.drop(error)
+
+    def check_filters(self, tree: nodes.Template) -> None:
+        for kind, known in ((nodes.Filter, self.filters), (nodes.Test, self.tests)):
+            unknown = [node for node in tree.find_all(kind) if node.name not in known]
+            for node in unknown:
+                cause = f"Unknown {kind.__name__.lower()} `{node.name}`."
+                self.page.report(
+                    self.source.tag_at(node.lineno).line, cause, suggest(node.name, known)
+                )
+            known.update({node.name: lambda *_, **__: _Failed() for node in unknown})
+
+
+def _guard_expressions(tree: nodes.Template) -> None:
+    def guarded(use: str, expression: nodes.Node) -> nodes.Call:
+        guard = nodes.EnvironmentAttribute(use)
+        return nodes.Call(guard, [expression], [], None, None, lineno=expression.lineno)
+
+    for node in list(tree.find_all(nodes.Stmt)):
+        match node:
+            case nodes.Output():
+                node.nodes = [
+                    child if isinstance(child, nodes.TemplateData) else guarded("show", child)
+                    for child in node.nodes
+                ]
+            case nodes.CallBlock():
+                node.call = guarded("show", node.call)
+            case nodes.If():
+                node.test = guarded("if", node.test)
+            case nodes.For():
+                node.iter = guarded("for", node.iter)
+                node.test = node.test and guarded("if", node.test)
+            case nodes.Assign():
+                node.node = guarded("set", node.node)
+
+
+def run_template(parts: Sequence[str | Piece], page: Page, context: Context) -> str:
+    """Markdown with a token for each piece, and for each value and figure that Jinja gave."""
+    source = Source(parts, page, context.names)
+    if not source.tags:
+        return source.text()
+    environment = _Environment(page, context, source)
+    tree = environment.parse_mending()
+    environment.check_filters(tree)
+    names = environment.call_context(tree)
+    _guard_expressions(tree)
+    try:
+        return environment.from_string(tree).render(names)
+    except Exception as error:
+        # Outside any guard: unpacking in `for` or `set`, a `with`, a `filter`.
+        with page.reporting(source.tag_at(_template_line(error)).line):
+            if isinstance(error, AuthorError | AuthorErrors):
+                raise
+            raise environment.explain(error, source.tag_at(_template_line(error))) from error
+    return source.without_tags()
+
+
+def _template_line(error: Exception) -> int:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno or 1 for frame in frames if frame.filename == "<template>"]
+    return getattr(error, "lineno", None) or (lines[-1] if lines else 1)

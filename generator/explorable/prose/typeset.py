@@ -1,0 +1,167 @@
+"""A page's formulas as HTML and MathML, from one call to KaTeX."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from explorable import javascript
+from explorable.errors import suggest
+from explorable.prose import tex
+from explorable.prose.colors import encode_colors, paint
+from explorable.prose.contract import Context, Span
+from explorable.prose.equations import Equation, Labels, Numbering
+from explorable.prose.pieces import TOKEN, Formula, Page, Value, attributes_html, escape
+
+_RENDER = r"""(jobs, macros) => jobs.map(([tex, displayMode]) => {
+  const trust = ({command, url}) => {
+    if (url === undefined ? command === "\\htmlClass" : command !== "\\includegraphics"
+        && /^(#|https?:\/\/)/.test(url)) return true;
+    throw new Error(`${command} is not allowed here, except for links to http(s) addresses`);
+  };
+  try {
+    const options = {displayMode, macros, trust, strict: false, maxExpand: 10000};
+    return {html: katex.renderToString(tex, options)};
+  } catch (error) {
+    return {error: error.rawMessage ?? error.message};
+  } finally {
+    delete macros["\\df@tag"];  // KaTeX keeps a formula's tag among the macros.
+  }
+})"""
+_LATEX_MACROS = {
+    r"\mbox": r"\text{#1}",
+    r"\ensuremath": "#1",
+    r"\qedhere": "",
+    r"\displaybreak": "",
+}
+_COMMON = """alpha beta gamma delta epsilon varepsilon lambda theta sigma omega frac sqrt partial
+nabla infty mathbb mathbf mathcal mathrm operatorname boldsymbol left right text times cdot
+approx rightarrow leftarrow underbrace overline label eqref"""
+_REFERENCE = re.compile(r"\\(eqref|ref)\s*\{([^{}]*)\}")
+_ANNOTATION = re.compile(r'(?<=<annotation encoding="application/x-tex">)[^<]*')
+_ROW_NUMBER = '<mtd class ="mml-eqn-num"></mtd>'
+
+
+@dataclass
+class _Job:
+    token: str
+    formula: Formula
+    definitions: str
+    equation: Equation
+    ids: list[str]
+
+
+class Typesetter:
+    """Takes formulas in reading order, and typesets them once every label is known."""
+
+    def __init__(self, page: Page, context: Context, labels: Labels) -> None:
+        self.page, self.context, self.labels = page, context, labels
+        self.numbering = Numbering()
+        self.jobs: list[_Job] = []
+        # A value crosses KaTeX as a run of digits that no author could predict.
+        self.values: dict[str, Span] = {}
+        self.macro_names = {"\\" + name.lstrip("\\") for name in context.macros}
+
+    def add(self, token: str, formula: Formula) -> None:
+        source = TOKEN.sub(self.stand_in, tex.without_comments(formula.tex))
+        source, found = tex.extract(source, tex.DEFINITION)
+        definitions = "".join(tex.global_definition(*definition) for definition in found)
+        self.macro_names.update(re.findall(r"\\gdef(\\[a-zA-Z]+)", definitions))
+        equation = self.numbering.equation(source) if formula.display else Equation(source)
+        job = _Job(token, formula, definitions, equation, [])
+        for label, number in equation.labels:
+            with self.page.reporting(_line_of(f"{{{label}}}", formula)):
+                job.ids.append(self.labels.add(label, "Equation", number))
+        self.jobs.append(job)
+
+    def stand_in(self, token: re.Match[str]) -> str:
+        value = self.page.piece(token[0])
+        assert isinstance(value, Value)
+        digest = hashlib.sha256(repr((token[0], value)).encode()).hexdigest()
+        digits = f"{int(digest, 16) % 10**24:024}"
+        self.values[digits] = value.span
+        # The empty group keeps KaTeX from merging this <mtext> with its neighbour.
+        return rf"{{\text{{{digits}}}{{}}}}"
+
+    def typeset(self, alone: set[str]) -> dict[str, str]:
+        """HTML for each token. Those that are `alone` in a paragraph may be <div>s."""
+        if not self.jobs:
+            return {}
+        macros = {"\\" + name.lstrip("\\"): body for name, body in self.context.macros.items()}
+        macros = {name: encode_colors(body) for name, body in (_LATEX_MACROS | macros).items()}
+        inputs = [
+            (encode_colors(job.definitions + self.with_references(job)), job.formula.display)
+            for job in self.jobs
+        ]
+        results = javascript.call("katex.js", _RENDER, inputs, macros)
+        rendered = {}
+        for job, result in zip(self.jobs, results, strict=True):
+            rendered[job.token] = ""
+            if "error" in result:
+                self.report(result["error"], job.formula)
+            elif job.equation.tex.strip():
+                with self.page.reporting(job.formula.line):
+                    rendered[job.token] = _wrap(self.finish(result["html"], job), job, alone)
+            else:
+                rendered[job.token] = job.formula.tail
+        return rendered
+
+    def with_references(self, job: _Job) -> str:
+        def link(match: re.Match[str]) -> str:
+            with self.page.reporting(_line_of(match[0], job.formula)):
+                target = self.labels.find(match[2])
+                address = quote(target.id, safe=":")
+                return rf"\href{{#{address}}}{{\text{{{target.text(match[1])}}}}}"
+            return "{}"
+
+        return _REFERENCE.sub(link, job.equation.tex)
+
+    def finish(self, html: str, job: _Job) -> str:
+        html = paint(_ANNOTATION.sub("", html), self.context.colors)
+        # The visible half is hidden from screen readers, so its links must not take focus.
+        html = html.replace('<a href="#', '<a class="cross-ref" tabindex="-1" href="#')
+        html = html.replace("<a href=", '<a tabindex="-1" href=')
+        for tag in job.equation.tags:
+            html = html.replace(_ROW_NUMBER, f"<mtd><mtext>{escape(tag)}</mtext></mtd>", 1)
+        if self.values:
+            html = re.sub(r"<mtext[^<>]*>(\d{24})</mtext>|(\d{24})", self.value_html, html)
+        source = escape(self.page.plain(job.formula.tex).strip())
+        return _ANNOTATION.sub(lambda _: source, html, count=1)
+
+    def value_html(self, match: re.Match[str]) -> str:
+        if (span := self.values.get(match[1] or match[2])) is None:
+            return match[0]
+        if match[1]:
+            kept = {name: value for name, value in span.attributes.items() if name == "data-value"}
+            return f"<mn{attributes_html(kept)}>{escape(span.text)}</mn>"
+        classes = f"{span.attributes.get('class', '')} formula-value".strip()
+        attributes = attributes_html({**span.attributes, "class": classes})
+        return f"<span{attributes}>{escape(span.text)}</span>"
+
+    def report(self, message: str, formula: Formula) -> None:
+        line, remedy = formula.line, r"Mend the formula. For a dollar sign in text, write `\$`."
+        if unknown := re.match(r"Undefined control sequence: (\S+)", message):
+            line = _line_of(unknown[1], formula)
+            known = {*self.macro_names, *(f"\\{name}" for name in _COMMON.split())}
+            remedy = suggest(unknown[1], known - {unknown[1]})
+            if unknown[1] == r"\label":
+                remedy = "Only a displayed formula takes a label: put it between `$$` lines."
+            elif not remedy.startswith("Did"):
+                remedy = r"Define it with `\newcommand`, or under [macros] in site.toml."
+        excerpt = " ".join(formula.source.split())
+        excerpt = excerpt if len(excerpt) <= 60 else excerpt[:59] + "…"
+        self.page.report(line, f"Bad TeX in `{excerpt}`: {message}", remedy)
+
+
+def _line_of(needle: str, formula: Formula) -> int:
+    return formula.line + formula.tex.count("\n", 0, max(0, formula.tex.find(needle)))
+
+
+def _wrap(html: str, job: _Job, alone: set[str]) -> str:
+    if not job.formula.display:
+        tail = job.formula.tail
+        return f'<span class="formula-end">{html}{tail}</span>' if tail else html
+    element = "div" if job.token in alone else "span"
+    first = attributes_html({"id": job.ids[0]}) if job.ids else ""
+    others = "".join(f'<span id="{escape(id)}"></span>' for id in job.ids[1:])
+    return f'<{element} class="equation"{first} tabindex="0">{others}{html}</{element}>'
