@@ -23,7 +23,8 @@ _STYLE = re.compile(r"\\(?:emph|text(?:it|bf|sc|rm|tt|sf)|mbox|url|em|it|bf|sc|r
 # One accent or symbol at a time: given more, the codec drops spaces and reads % as a comment.
 _TEX = re.compile(
     r"(\$[^$]*\$)|\\([&%$#_{}])|[{}]"
-    r"""|(\\(?:[`'^"~=.]|[Hbcdkrtuv](?![a-zA-Z]))\s*(?:\{\\?\w?\}|\\?\w)|\\[a-zA-Z]+ ?|--+|``|''|~)"""
+    r"""|(\\(?:[`'^"~=.]|[Hbcdkrtuv](?![a-zA-Z]))\s*(?:\{\\?\w?\}|\\?\w)"""
+    r"|\\[a-zA-Z]+ ?|--+|``|''|~)"
 )
 
 
@@ -47,10 +48,12 @@ def plain_text(tex: str) -> str:
         if match[3].strip() in (r"\TeX", r"\LaTeX", r"\BibTeX"):
             return match[3][1:]
         try:
-            return str(codecs.decode(match[3], "ulatex")).replace("{", "").replace("}", "")  # type: ignore[call-overload]
+            return re.sub("[{}]", "", codecs.getdecoder("ulatex")(match[3])[0])  # type: ignore[arg-type]
         except ValueError:
             return match[3]
 
+    # An accent goes on a dotless \i in TeX, but on an ordinary i in Unicode.
+    tex = re.sub(r"""(\\[`'^"~=]\{?)\\i\b ?""", r"\1i", tex)
     text = _TEX.sub(decode, _STYLE.sub("", tex))
     return unicodedata.normalize("NFC", re.sub(r"[ \t\n]+", " ", text).strip())
 

@@ -148,7 +148,7 @@ def _entry(work: "Work", year: str) -> str:
         escape(text if not text or text[-1] in ".?!" else f"{text}.")
         for text in (authors, year, details, work.field("note"))
     )
-    opening = [lead, year, title] if lead else [title, year]
+    opening = [lead, year, title] if lead else [title or escape(work.key), year]
     return " ".join(filter(None, [*opening, details, note, *_links(work)]))
 
 

@@ -73,4 +73,7 @@ def _css(spec: str, palette: Sequence[str]) -> str:
     if mix := re.fullmatch(r"(.+)!(\d+)(?:!([^!\d][^!]*))?", spec):
         first, second = _css(mix[1], palette), _css(mix[3] or "white", palette)
         return f"color-mix(in srgb,{first} {mix[2]}%,{second})"
-    raise AuthorError(f"Unknown colour `{spec}`.", suggest(spec, [*palette, *_XCOLOR]))
+    remedy = suggest(spec, [*palette, *_XCOLOR])
+    if not remedy.startswith("Did"):
+        remedy = suggest(spec, palette, "Use a palette colour, an xcolor name or #rrggbb.")
+    raise AuthorError(f"Unknown colour `{spec}`.", remedy)

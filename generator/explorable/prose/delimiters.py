@@ -54,6 +54,8 @@ def dollar_math_end(text: str, start: int) -> int | None:
     opens_another = following.isalpha() or following == "\\"
     if tex[0].isdigit() and " " in tex and opens_another and not has_commands:
         return None  # It costs $5 ($x$ each).
+    if tex[0].isdigit() and " " in tex and text[start - 1 : start].isupper():
+        return None  # US$5 or 6$.
     if tex == tex.strip():
         return match.end()
     # Pandoc's rule would stop here, but `$ \alpha $` and `$ x = 1 $` can only be mathematics.

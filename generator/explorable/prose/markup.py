@@ -23,7 +23,7 @@ _EXTENSIONS = [
     "pymdownx.tilde",
 ]
 _OPTIONS = {"pymdownx.tabbed": {"alternate_style": True}, "pymdownx.tilde": {"subscript": False}}
-_PARAGRAPH = re.compile(r"<p>((?:[^<]++|<(?!/?p[ >]))*+)</p>")
+_PARAGRAPH = re.compile(r"(<p(?: [^<>]*)?>)((?:[^<]++|<(?!/?p[ >]))*+)</p>")
 _PHRASE_TAG = re.compile(r"<(/?)(?:a|em|strong|span|del)\b")
 
 
@@ -36,7 +36,7 @@ class _BracketedSpan(InlineProcessor):
         for name, value in get_attrs_and_remainder(m[2])[0]:
             if name == ".":
                 name, value = "class", f"{span.get('class', '')} {value}".strip()
-            span.set(name, value)
+            span.set(name, value or "")
         return span, m.start(), m.end()
 
 
@@ -54,7 +54,7 @@ class Converter:
         self.alone: set[str] = set()
 
     def convert(self, text: str) -> str:
-        html = self.markdown.convert(text)
+        html = re.sub(r"(?<=\ufdd1) +</p>", "</p>", self.markdown.convert(text))
         # A loop repeats a token, but each appearance has its own number.
         html = TOKEN.sub(lambda token: self.page.token(self.page.piece(token[0])), html)
         html = _PARAGRAPH.sub(self.lift_blocks, html)
@@ -64,11 +64,15 @@ class Converter:
 
     def lift_blocks(self, paragraph: re.Match[str]) -> str:
         """Close the paragraph around each block in it."""
-        text = paragraph[1]
+        opening, text = paragraph.groups()
         parts, position = [], 0
         for token in TOKEN.finditer(text):
             piece = self.page.piece(token[0])
-            if isinstance(piece, Formula) and piece.display and token[0] == text.strip():
+            if (
+                isinstance(piece, Formula)
+                and piece.display
+                and paragraph[0] == f"<p>{token[0]}</p>"
+            ):
                 self.alone.add(token[0])
                 return token[0]
             if isinstance(piece, Code | Figure):
@@ -78,7 +82,9 @@ class Converter:
                     self.page.report(piece.line, cause, "Put it on a line of its own.")
                 parts += [_paragraph(before), token[0]]
                 position = token.end()
-        return "".join([*parts, _paragraph(text[position:])])
+        if not parts:
+            return paragraph[0]
+        return "".join([*parts, _paragraph(text[position:])]).replace("<p>", opening, 1)
 
 
 def _paragraph(text: str) -> str:

@@ -3,9 +3,13 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Literal
 
 from explorable.prose.pieces import TOKEN, Code, Figure, Page
 
+Kind = Literal["bullets", "numbers", "block"]
+
+INDENT = "    "
 QUOTES = re.compile(r"(?:[ \t]*+> ?)*+")
 ITEM = re.compile(r"(?:[-+*]|\d{1,9}[.)])[ \t]+(?=\S)")
 _RULE = re.compile(r"([-*])(?: *+\1){2,}+ *$")
@@ -18,6 +22,7 @@ _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+$")
 class Line:
     # How many containers enclose the line, not counting one that it opens.
     depth: int
+    opens: Kind | None = None
     is_code: bool = False
     # It opens a list or call-out directly under other text.
     interrupts: bool = False
@@ -26,7 +31,7 @@ class Line:
 @dataclass(frozen=True)
 class _Container:
     indent: int
-    is_item: bool
+    kind: Kind
 
 
 class Nesting:
@@ -49,20 +54,23 @@ class Nesting:
             self.after_blank = True
             return Line(depth, is_code=True)
 
-        has_sibling = depth < len(self.open) and self.open[depth].is_item
-        is_item = bool(ITEM.match(text)) and not _RULE.match(text)
-        if is_item and text[0].isdigit() and not (after_blank or has_sibling):
-            # A sentence may wrap just before "1984. Then …".
-            is_item = text.startswith(("1.", "1)"))
-        if is_item or _CALL_OUT.match(text) or (not depth and _NOTE.match(text)):
-            self.open[depth:] = [_Container(indent, is_item)]
-            opens_list = (
-                is_item and not has_sibling and not (depth and self.open[depth - 1].is_item)
-            )
-            return Line(depth, interrupts=not after_blank and (opens_list or not is_item))
+        kind = _opened_by(text, depth)
+        continues_list = depth < len(self.open) and self.open[depth].kind == kind != "block"
+        if kind == "numbers" and not (after_blank or continues_list or text[:2] in ("1.", "1)")):
+            kind = None  # A sentence may wrap just before "1984. Then …".
+        if kind:
+            is_sublist = kind != "block" and depth > 0 and self.open[depth - 1].kind != "block"
+            self.open[depth:] = [_Container(indent, kind)]
+            return Line(depth, kind, interrupts=not (after_blank or continues_list or is_sublist))
         if after_blank or text.startswith("#"):
             del self.open[depth:]
         return Line(depth)
+
+
+def _opened_by(text: str, depth: int) -> Kind | None:
+    if ITEM.match(text) and not _RULE.match(text):
+        return "numbers" if text[0].isdigit() else "bullets"
+    return "block" if _CALL_OUT.match(text) or (not depth and _NOTE.match(text)) else None
 
 
 def regularize(text: str, page: Page) -> str:
@@ -70,34 +78,30 @@ def regularize(text: str, page: Page) -> str:
     nestings: defaultdict[int, Nesting] = defaultdict(Nesting)
     lines = text.split("\n")
     result: list[str] = []
-    in_list_paragraph = False
+    # An item directly under a paragraph of the item before it would join that paragraph.
+    item_needs_gap = False
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         quotes, rest = split_quotes(line)
+        if quotes:
+            quotes = INDENT * nestings[0].read(line).depth + quotes.lstrip()
+        elif len(nestings) > 1:
+            nestings = defaultdict(Nesting, {0: nestings[0]})
         nesting = nestings[quotes.count(">")]
-        if not line.strip():
-            for each in nestings.values():
-                each.read("")
         after_blank = nesting.after_blank
         place = nesting.read(rest)
         rest = rest.lstrip(" \t")
-        if quotes and not quotes.startswith(">"):
-            outer = nestings[0].read(line)
-            quotes = "    " * outer.depth + quotes.lstrip()
-        is_item = bool(ITEM.match(rest))
-        is_block = bool(TOKEN.fullmatch(rest.rstrip())) and isinstance(
-            page.piece(rest.rstrip()), Code | Figure
-        )
-        opens_table = "|" in rest and bool(_TABLE_RULE.match(split_quotes(following)[1]))
-        # An item directly under a later paragraph of the previous one would join that paragraph.
-        resumes_list = is_item and in_list_paragraph
-        if place.interrupts or is_block or opens_table or resumes_list:
-            result.append(quotes)
-        if rest:
-            in_paragraph = in_list_paragraph or after_blank or is_block or opens_table
-            in_list_paragraph = bool(place.depth) and not is_item and in_paragraph
-        if is_item and nesting.open and nesting.open[-1].is_item:
+        if place.opens == "numbers":
             rest = re.sub(r"^(\d+)\)", r"\1.", rest)
-        result.append(quotes + "    " * place.depth + rest)
+        is_item = place.opens in ("bullets", "numbers")
+        token = TOKEN.fullmatch(rest.rstrip())
+        is_block = bool(token and isinstance(page.piece(token[0]), Code | Figure))
+        opens_table = "|" in rest and bool(_TABLE_RULE.match(split_quotes(following)[1]))
+        needs_gap = place.interrupts or is_block or opens_table or (is_item and item_needs_gap)
+        if needs_gap:
+            result.append(quotes)
+        if rest and (after_blank or needs_gap):
+            item_needs_gap = place.depth > 0
+        result.append(quotes + INDENT * place.depth + rest)
         if is_block:
             result.append(quotes)
             nesting.read("")

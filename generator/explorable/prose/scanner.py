@@ -4,21 +4,17 @@ Nothing is lost: the parts' sources, joined, are the text.
 """
 
 import re
-import textwrap
-from collections import defaultdict
 from collections.abc import Callable
 
 from explorable.prose import foreign, tex
-from explorable.prose.delimiters import Closers, dollar_math_end
-from explorable.prose.nesting import ITEM, Nesting, split_quotes
+from explorable.prose.delimiters import dollar_math_end
+from explorable.prose.line_scanner import Found, LineScanner
 from explorable.prose.pieces import (
     MARKS,
-    Code,
     Formula,
     Hidden,
     Inline,
     Mention,
-    Mistake,
     NoteMark,
     Piece,
     Reference,
@@ -44,22 +40,11 @@ _TAG_BODY = re.compile(
     r"""(?:"(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+'|\{[^{}%]*+\}"""
     r"|(?![%}]\}|\{[{%]|\n[ \t]*+\n)[\s\S])*+"
 )
-_FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}+)[ \t]*(\{?)(\.?)([\w+#-]*)")
 _TAIL = re.compile(r"[.,;:!?]?")
 
-Found = tuple[Piece | None, int]
 
-
-class Scanner:
-    def __init__(self, text: str, first_line: int) -> None:
-        self.text, self.first_line = text, first_line
-        self.closers = Closers(text)
-        self.nestings: defaultdict[int, Nesting] = defaultdict(Nesting)
-        self.in_raw = False
-        # Inside HTML and Jinja blocks, indentation is layout and does not make code.
-        self.open_blocks = 0
-        self.quote_depth = 0
-        self.content_start = 0
+class Scanner(LineScanner):
+    in_raw = False
 
     def parts(self) -> list[str | Piece]:
         parts: list[str | Piece] = []
@@ -74,68 +59,6 @@ class Scanner:
             if end > match.end():
                 matches = _OPENER.finditer(self.text, end)
         return [part for part in [*parts, self.text[taken:]] if part]
-
-    def place(self, start: int, end: int) -> tuple[str, int]:
-        return self.text[start:end], self.first_line + self.closers.lines_before(start)
-
-    def unclosed(self, match: re.Match[str], closer: str, end: int = 0) -> Found:
-        end = end or match.end()
-        cause = f"`{match[0]}` is never closed."
-        remedy = f"Add `{closer}`, or put it in backticks to show it as it is."
-        return Mistake(*self.place(match.start(), end), cause, remedy), end
-
-    def unquoted(self, text: str) -> str:
-        return re.sub(rf"\n(?:[ \t]*+> ?){{0,{self.quote_depth}}}", "\n", text)
-
-    def line_start(self, match: re.Match[str]) -> Found:
-        end = self.closers.line_end(match.start())
-        quotes, rest = split_quotes(self.text[match.start() : end])
-        self.quote_depth = quotes.count(">")
-        if not self.quote_depth and len(self.nestings) > 1:
-            self.nestings = defaultdict(Nesting, {0: self.nestings[0]})
-        is_code = self.nestings[self.quote_depth].read(rest).is_code and not self.open_blocks
-        start = end - len(rest.lstrip(" \t"))
-        if is_code and not _FENCE.match(self.text, start):
-            return self.indented_code(end - len(rest), end)
-        item = ITEM.match(self.text, start)
-        self.content_start = start = item.end() if item else start
-        if fence := _FENCE.match(self.text, start):
-            return self.fenced_code(fence, end)
-        if self.text.startswith(":::", start):
-            source, line = self.place(start, end)
-            return foreign.fenced_div(source, line) if source.strip(": ") else Hidden(
-                source, line
-            ), end
-        return None, match.end()
-
-    def indented_code(self, start: int, end: int) -> Found:
-        nesting = self.nestings[self.quote_depth]
-        margin = nesting.open[-1].indent + 4 if nesting.open else 0
-        lines, cursor = [self.text[start:end]], end
-        while cursor < len(self.text):
-            line = self.unquoted(self.text[cursor : (cursor := self.closers.line_end(cursor + 1))])
-            if line.strip() and not line[1:].expandtabs(4).startswith(" " * (margin + 4)):
-                break
-            lines.append(line)
-            end = cursor if line.strip() else end
-        # The container's own indentation stays outside, so that the code stays inside it.
-        start += len(lines[0][:margin]) - len(lines[0][:margin].lstrip(" "))
-        return Code(*self.place(start, end), textwrap.dedent("".join(lines)).rstrip()), end
-
-    def fenced_code(self, fence: re.Match[str], line_end: int) -> Found:
-        marks, brace, dot, language = fence.groups()
-        closing = re.compile(rf"\n[ \t>]*+{marks}{marks[0]}*+[ \t]*+(?=\n|\Z)")
-        if not (close := closing.search(self.text, line_end)):
-            return self.unclosed(fence, marks, len(self.text))
-        place = self.place(fence.start(), close.end())
-        if brace and not dot and language:
-            return foreign.executable_cell(*place, language), close.end()
-        body = self.unquoted(self.text[line_end : close.start()])
-        indent = len(self.unquoted(close[0])[1:].partition(marks[0])[0])
-        code = re.sub(rf"\n[ \t]{{0,{indent}}}", "\n", body)[1:]
-        if language == "math":
-            return Formula.written(*place, "\n" + code, display=True), close.end()
-        return Code(*place, code, language), close.end()
 
     def code_span(self, match: re.Match[str]) -> Found:
         if (close := self.closers.find(match[0], match.end(), in_paragraph=True)) is None:

@@ -8,10 +8,10 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
-from jinja2.compiler import CodeGenerator, Frame
 
 from explorable.errors import AuthorError, AuthorErrors, suggest
 from explorable.prose.contract import Context, Span
+from explorable.prose.guards import GuardingGenerator, PlainCalls, guard_expressions
 from explorable.prose.pieces import TOKEN, Figure, Formula, Page, Piece, Shielded, Tag, Value
 from explorable.prose.template_source import DELIMITERS, Source, fill_values
 
@@ -27,19 +27,9 @@ class _Failed(jinja2.StrictUndefined):
         super().__init__(exc=_AlreadyReportedError)  # type: ignore[arg-type]
 
 
-class _Generator(CodeGenerator):
-    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
-        """Pass a guarded expression unevaluated, so that its guard can catch what it raises."""
-        if not isinstance(node.node, nodes.EnvironmentAttribute):
-            super().visit_Call(node, frame, forward_caller=forward_caller)
-            return
-        self.write(f"environment.guard({node.node.name!r}, {node.lineno}, lambda: ")
-        self.visit(node.args[0], frame, **({"forward_caller": True} if forward_caller else {}))
-        self.write(")")
-
-
 class _Environment(jinja2.Environment):
-    code_generator_class = _Generator
+    code_generator_class = GuardingGenerator
+    context_class = PlainCalls
 
     def __init__(self, page: Page, context: Context, source: Source) -> None:
         super().__init__(undefined=jinja2.StrictUndefined, optimized=False, **DELIMITERS)
@@ -47,10 +37,16 @@ class _Environment(jinja2.Environment):
         self.filters.update(context.filters)
 
     @staticmethod
-    def concat(parts: Iterable[str]) -> str:  # type: ignore[override]
+    def concat(parts: Iterable[str]) -> str:
         return Shielded("".join(parts))
 
-    def guard(self, use: str, lineno: int, evaluate: Callable[[], Any]) -> object:
+    def defined(self, value: object) -> object:
+        # Any use of a StrictUndefined raises its error.
+        return str(value) if isinstance(value, jinja2.StrictUndefined) else value
+
+    def guard(
+        self, use: str, lineno: int, evaluate: Callable[[], Any], body: Callable[[], str] = str
+    ) -> object:
         tag = self.source.tag_at(lineno)
         with self.page.reporting(tag.line):
             try:
@@ -67,7 +63,8 @@ class _Environment(jinja2.Environment):
                 raise
             except Exception as error:
                 raise self.explain(error, tag) from error
-        return {"show": "", "if": False, "for": [], "set": _Failed()}[use]
+        # Go on into the caption or the branch, which may hold mistakes of its own.
+        return body() if use == "show" else {"if": True, "for": [], "set": _Failed()}[use]
 
     def show(self, value: object, tag: Tag) -> str:
         if isinstance(value, Shielded):
@@ -84,7 +81,7 @@ class _Environment(jinja2.Environment):
         cause = f"`{tag.source}` failed with {type(error).__name__}: {error}"
         return AuthorError(cause, "Mend the expression, or compute the value in lab.py.")
 
-    def call_context(self, tree: nodes.Template) -> dict[str, object]:
+    def mentioned_names(self, tree: nodes.Template) -> dict[str, object]:
         """The names that the page mentions; looking one up may be costly, or fail."""
         names: dict[str, object] = {"_formula": self.formula}
         for node in tree.find_all(nodes.Name):
@@ -126,29 +123,6 @@ class _Environment(jinja2.Environment):
             known.update({node.name: lambda *_, **__: _Failed() for node in unknown})
 
 
-def _guard_expressions(tree: nodes.Template) -> None:
-    def guarded(use: str, expression: nodes.Node) -> nodes.Call:
-        guard = nodes.EnvironmentAttribute(use)
-        return nodes.Call(guard, [expression], [], None, None, lineno=expression.lineno)
-
-    for node in list(tree.find_all(nodes.Stmt)):
-        match node:
-            case nodes.Output():
-                node.nodes = [
-                    child if isinstance(child, nodes.TemplateData) else guarded("show", child)
-                    for child in node.nodes
-                ]
-            case nodes.CallBlock():
-                node.call = guarded("show", node.call)
-            case nodes.If():
-                node.test = guarded("if", node.test)
-            case nodes.For():
-                node.iter = guarded("for", node.iter)
-                node.test = node.test and guarded("if", node.test)
-            case nodes.Assign():
-                node.node = guarded("set", node.node)
-
-
 def run_template(parts: Sequence[str | Piece], page: Page, context: Context) -> str:
     """Markdown with a token for each piece, and for each value and figure that Jinja gave."""
     source = Source(parts, page, context.names)
@@ -157,8 +131,8 @@ def run_template(parts: Sequence[str | Piece], page: Page, context: Context) -> 
     environment = _Environment(page, context, source)
     tree = environment.parse_mending()
     environment.check_filters(tree)
-    names = environment.call_context(tree)
-    _guard_expressions(tree)
+    names = environment.mentioned_names(tree)
+    guard_expressions(tree)
     try:
         return environment.from_string(tree).render(names)
     except Exception as error:

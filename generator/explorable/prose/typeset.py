@@ -119,8 +119,8 @@ class Typesetter:
     def finish(self, html: str, job: _Job) -> str:
         html = paint(_ANNOTATION.sub("", html), self.context.colors)
         # The visible half is hidden from screen readers, so its links must not take focus.
-        html = html.replace('<a href="#', '<a class="cross-ref" tabindex="-1" href="#')
-        html = html.replace("<a href=", '<a tabindex="-1" href=')
+        html = html.replace("<a ", '<a tabindex="-1" ')
+        html = re.sub(r'<a (?=[^<>]*href="#)', '<a class="cross-ref" ', html)
         for tag in job.equation.tags:
             html = html.replace(_ROW_NUMBER, f"<mtd><mtext>{escape(tag)}</mtext></mtd>", 1)
         if self.values:

@@ -1,0 +1,69 @@
+"""Changes to Jinja's compiler that put each of a page's expressions under its own guard."""
+
+import functools
+from typing import Any
+
+from jinja2 import nodes, runtime
+from jinja2.compiler import CodeGenerator, Frame
+
+_ACCEPT_UNDEFINED = ("default", "defined", "undefined")
+
+
+class GuardingGenerator(CodeGenerator):
+    """Compiles for an environment with the methods `guard` and `defined`."""
+
+    lenient: nodes.Node | None = None
+
+    def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(node, nodes.Filter | nodes.Test) and node.name in _ACCEPT_UNDEFINED:
+            self.lenient = node.node
+        return super().visit(node, *args, **kwargs)
+
+    def visit_Name(self, node: nodes.Name, frame: Frame) -> None:
+        """An unknown name fails at once, not inside whichever function it is passed to."""
+        is_checked = node.ctx == "load" and node is not self.lenient
+        self.write("environment.defined(" if is_checked else "")
+        super().visit_Name(node, frame)
+        self.write(")" if is_checked else "")
+
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+        """Pass a guarded expression unevaluated, so that its guard can catch what it raises."""
+        if not isinstance(node.node, nodes.EnvironmentAttribute):
+            super().visit_Call(node, frame, forward_caller=forward_caller)
+            return
+        self.write(f"environment.guard({node.node.name!r}, {node.lineno}, lambda: ")
+        self.visit(node.args[0], frame, **({"forward_caller": True} if forward_caller else {}))
+        self.write(", caller)" if forward_caller else ")")
+
+
+class PlainCalls(runtime.Context):
+    def call(self, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Jinja probes what it calls for attributes, which a lab's value would take for entries."""
+        if hasattr(type(callee), "__getattr__"):
+            callee = functools.partial(callee.__call__)
+        return super().call(callee, *args, **kwargs)
+
+
+def guard_expressions(tree: nodes.Template) -> None:
+    """Mark each expression with its use: to "show", to test with "if", to loop "for", to "set"."""
+
+    def guarded(use: str, expression: nodes.Node) -> nodes.Call:
+        guard = nodes.EnvironmentAttribute(use)
+        return nodes.Call(guard, [expression], [], None, None, lineno=expression.lineno)
+
+    for node in list(tree.find_all(nodes.Stmt)):
+        match node:
+            case nodes.Output():
+                node.nodes = [
+                    child if isinstance(child, nodes.TemplateData) else guarded("show", child)
+                    for child in node.nodes
+                ]
+            case nodes.CallBlock():
+                node.call = guarded("show", node.call)
+            case nodes.If():
+                node.test = guarded("if", node.test)
+            case nodes.For():
+                node.iter = guarded("for", node.iter)
+                node.test = node.test and guarded("if", node.test)
+            case nodes.Assign():
+                node.node = guarded("set", node.node)
