@@ -21,6 +21,7 @@ def outline(text):
         ("1) a\n   - b\n2) c", "<ol><li>a<ul><li>b</li></ul></li><li>c</li></ol>"),
         ("- a\n\n  b\n- c", "<ul><li>ab</li><li>c</li></ul>"),
         ("- a\n\n  - b\n- c", "<ul><li>a<ul><li>b</li></ul></li><li>c</li></ul>"),
+        ("a\n:   b\n\n    c", "<dl><dt>a</dt><dd>bc</dd></dl>"),
         ("- a\n1. b", "<ul><li>a</li></ul><ol><li>b</li></ol>"),
         ("> a\n> - b\n>   - c", "<blockquote>a<ul><li>b<ul><li>c</li></ul></li></ul></blockquote>"),
         ("In \n1984. Then", "In 1984. Then"),
@@ -29,6 +30,10 @@ def outline(text):
 )
 def test_lists_as_people_type_them(text, expected):
     assert outline(text) == expected
+
+
+def test_code_and_a_colon_at_the_start_of_a_line_continue_the_paragraph():
+    assert html("Set\n`a`: it helps.") == "<p>Set\n<code>a</code>: it helps.</p>"
 
 
 def test_code_in_a_list_is_highlighted_and_keeps_its_indentation():

@@ -49,6 +49,13 @@ def executable_cell(source: str, line: int, language: str) -> Mistake:
     return Mistake(source, line, f"```{{{language}}} is an executable cell.", remedy)
 
 
+def equation_attribute(source: str, line: int, label: str) -> Mistake:
+    remedy = (
+        rf"Write `\label{{{label}}}` inside the formula, and `\eqref{{{label}}}` to refer to it."
+    )
+    return Mistake(source, line, f"`{{#{label}}}` is Quarto's way to label an equation.", remedy)
+
+
 def latex_citation(source: str, line: int) -> Mistake:
     return Mistake(source, line, f"`{_shorten(source)}` is LaTeX's way to cite.", _CITE)
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
-from explorable.prose.pieces import TOKEN, Code, Figure, Page
+from explorable.prose.pieces import TOKEN, Code, Figure, NoteMark, Page
 
 Kind = Literal["bullets", "numbers", "block"]
 
@@ -13,8 +13,8 @@ INDENT = "    "
 QUOTES = re.compile(r"(?:[ \t]*+> ?)*+")
 ITEM = re.compile(r"(?:[-+*]|\d{1,9}[.)])[ \t]+(?=\S)")
 _RULE = re.compile(r"([-*])(?: *+\1){2,}+ *$")
-_CALL_OUT = re.compile(r'(?:!!!|\?\?\?\+?|===[+!]*) +[\w"]')
-_NOTE = re.compile(rf"(?:\[\^[^\]\s]+\]|{TOKEN.pattern}):")
+_CALL_OUT_OR_DEFINITION = re.compile(r'(?:!!!|\?\?\?\+?|===[+!]*) +[\w"]|: +\S')
+_NOTE = re.compile(r"\[\^[^\]\s]+\]:")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ |:-]+$")
 
 
@@ -70,7 +70,8 @@ class Nesting:
 def _opened_by(text: str, depth: int) -> Kind | None:
     if ITEM.match(text) and not _RULE.match(text):
         return "numbers" if text[0].isdigit() else "bullets"
-    return "block" if _CALL_OUT.match(text) or (not depth and _NOTE.match(text)) else None
+    is_note = not depth and _NOTE.match(text)
+    return "block" if is_note or _CALL_OUT_OR_DEFINITION.match(text) else None
 
 
 def regularize(text: str, page: Page) -> str:
@@ -88,7 +89,7 @@ def regularize(text: str, page: Page) -> str:
             nestings = defaultdict(Nesting, {0: nestings[0]})
         nesting = nestings[quotes.count(">")]
         after_blank = nesting.after_blank
-        place = nesting.read(rest)
+        place = nesting.read(_with_note_marks(rest, page))
         rest = rest.lstrip(" \t")
         if place.opens == "numbers":
             rest = re.sub(r"^(\d+)\)", r"\1.", rest)
@@ -106,6 +107,13 @@ def regularize(text: str, page: Page) -> str:
             result.append(quotes)
             nesting.read("")
     return "\n".join(result)
+
+
+def _with_note_marks(line: str, page: Page) -> str:
+    def spell(token: re.Match[str]) -> str:
+        return "[^note]" if isinstance(page.piece(token[0]), NoteMark) else token[0]
+
+    return TOKEN.sub(spell, line)
 
 
 def split_quotes(line: str) -> tuple[str, str]:

@@ -31,6 +31,7 @@ _OPENER = re.compile(
     r"|(?P<environment>\\begin\{(?P<name>[\w*]++)\})"
     r"|(?P<definition>\\(?:(?:re)?newcommand|providecommand|g?def|DeclareMathOperator)\b)"
     r"|(?P<reference>\\(?P<command>eqref|ref|autoref|[cC]ref)\{(?P<label>[^{}\n]*+)\})"
+    r"|(?P<equation_attribute>(?<=\$\$) ?\{#(?P<id>eq[-:][\w:-]++)\})"
     r"|(?P<latex_citation>\\cite[pt]?\{[^{}\n]*+\})"
     rf"|(?P<literal>\\[$@]|[{MARKS}\x02\x03])|(?P<note>\[\^(?P<note_name>[^\[\]\s]++)\])"
     r"|(?P<mention>(?<![\w/.=])@(?P<key>\w++(?:[-:./+]\w++)*+))"
@@ -157,6 +158,9 @@ class Scanner(LineScanner):
 
     def reference(self, match: re.Match[str]) -> Found:
         return Reference(*self.place(*match.span()), match["command"], match["label"]), match.end()
+
+    def equation_attribute(self, match: re.Match[str]) -> Found:
+        return foreign.equation_attribute(*self.place(*match.span()), match["id"]), match.end()
 
     def latex_citation(self, match: re.Match[str]) -> Found:
         return foreign.latex_citation(*self.place(*match.span())), match.end()
