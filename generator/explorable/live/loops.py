@@ -1,0 +1,127 @@
+"""`iterate`: a loop that a recording holds once, however many steps it takes."""
+
+import operator
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
+
+from explorable.errors import AuthorError
+from explorable.live.recording import Node, Shape
+from explorable.live.tape import Scope, active_scope, current, entered, refuse
+from explorable.live.traced import adopt, cast, common_kind, lift, stand_in, varies
+
+Step = Callable[[list[Any]], list[Any]]
+Layout = list[tuple[str, Shape]]
+
+# While it holds a list, every plain run adds its stacks, for `verify` to check step by step.
+witnessed: ContextVar[list[list[Any]] | None] = ContextVar("witnessed", default=None)
+
+
+def iterate(step: Callable[[Any], Any], start: Any, steps: int) -> Any:
+    """Every state from `start` on, stacked on a new first axis of length `steps + 1`.
+
+    A tuple state gives a tuple of stacks, and `step` takes the tuple. The step gets its own copy of
+    the state, so it may change it in place.
+    """
+    steps = operator.index(steps)
+    if steps < 0:
+        raise AuthorError(f"`iterate` cannot take {steps} steps.", "Give it 0 or more.")
+    several = isinstance(start, tuple)
+
+    def pack(parts: list[Any]) -> Any:
+        return getattr(type(start), "_make", tuple)(parts) if several else parts[0]
+
+    def advance(parts: list[Any]) -> list[Any]:
+        result = step(pack(parts))
+        unpackable = several and (isinstance(result, tuple | list) or np.ndim(result) > 0)
+        if result is None or (several and not (unpackable and len(result) == len(start))):
+            wanted = f"a tuple of {len(start)}, like its start" if several else "the next state"
+            raise AuthorError("The step of `iterate` returns no next state.", f"Return {wanted}.")
+        return list(result) if several else [result]
+
+    first = list(start) if several else [start]
+    return pack(_run(advance, first, steps) or _record(advance, first, steps))
+
+
+def _run(advance: Step, first: list[Any], steps: int) -> list[Any] | None:
+    """The stacks, unless a state turns out to follow the controls."""
+    tracing = current.get() is not None
+    states, state = [], first
+    for taken in range(steps + 1):
+        if tracing and varies(state):
+            return None
+        states.append([np.array(part) for part in state])
+        if taken < steps:
+            copies = [part.copy() if part.ndim else part[()] for part in states[-1]]
+            state = advance(adopt(copies) if tracing else copies)
+    stacks = [_stack(parts) for parts in zip(*states, strict=True)]
+    if (runs := witnessed.get()) is not None:
+        runs.append([stack.copy() for stack in stacks])
+    return list(adopt(stacks))
+
+
+def _stack(parts: tuple[Any, ...]) -> Any:
+    shapes = {part.shape for part in parts}
+    if len(shapes) == 1:
+        return np.array(parts)
+    shape = _widest(*shapes)
+    return np.array([np.broadcast_to(part, shape) for part in parts])
+
+
+def _widest(*shapes: Shape) -> Shape:
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:
+        raise AuthorError(
+            f"The state of `iterate` changes shape: {' and '.join(map(str, sorted(shapes)[:2]))}.",
+            "Return a state of the same shape as the start.",
+        ) from None
+
+
+def _record(advance: Step, first: list[Any], steps: int) -> list[Any]:
+    tape, depth = active_scope().tape, active_scope().depth + 1
+    layout: Layout = [(part.kind, part.shape) for part in map(lift, first)]
+    # A start such as 0 takes on the type and shape that the step gives it.
+    for _ in range(3 * len(first) + 1):
+        states, results, widened = _trace(advance, layout, depth)
+        if widened == layout:
+            break
+        layout = widened
+    else:
+        refuse("The state of `iterate` grows at every step.", "Keep the shape of the start")
+    if _trace(advance, layout, depth)[1] != results:
+        refuse(
+            "The step of `iterate` does something different each time, but is recorded only once.",
+            "Draw random numbers before the loop, carry a counter `t` in the state, "
+            "and read them with `np.take(noise, t)`",
+        )
+    args = (*_nodes(first, layout), *states, *results)
+    loop = tape.add(Node("loop", "f", (), args, (depth, steps)))
+    return [
+        stand_in(Node("history", kind, (steps + 1, *shape), (loop,), place))
+        for place, (kind, shape) in enumerate(layout)
+    ]
+
+
+def _trace(advance: Step, layout: Layout, depth: int) -> tuple[list[int], list[int], Layout]:
+    """One step's nodes: its states and its results, and the layout that would hold both."""
+    with entered(Scope(active_scope().tape, depth)):
+        states = [
+            stand_in(Node("state", kind, shape, (), (depth, place)))
+            for place, (kind, shape) in enumerate(layout)
+        ]
+        results = [lift(part) for part in advance([state.copy() for state in states])]
+        widened = [
+            (common_kind(state, result), _widest(state.shape, result.shape))
+            for state, result in zip(states, results, strict=True)
+        ]
+        return [state.node() for state in states], _nodes(results, widened), widened
+
+
+def _nodes(parts: list[Any], layout: Layout) -> list[int]:
+    return [
+        lift(np.broadcast_to(cast(lift(part), kind), shape)).node()
+        for part, (kind, shape) in zip(parts, layout, strict=True)
+    ]

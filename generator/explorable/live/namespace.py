@@ -1,0 +1,82 @@
+"""The `np` that an author's modules see while a function is traced.
+
+NumPy's protocols hand a call to a stand-in only if it is a direct argument. They miss
+`np.array([r, theta])`, `np.diag([1, r])`, `np.take(DATA, i)`, and an `np.zeros(n)` that is filled in
+later. NumPy itself is never patched, because compiled code looks functions up there too.
+"""
+
+import gc
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from explorable.live.operations import OPERATIONS
+from explorable.live.traced import Function, Traced, adopt, dispatch, is_traced
+
+CONSTRUCTORS: list[Function] = [
+    np.array, np.copy, np.zeros, np.ones, np.empty, np.full, np.eye, np.identity, np.arange,
+    np.linspace, np.zeros_like, np.ones_like, np.empty_like, np.full_like,
+]  # fmt: skip
+
+_PACKAGE = Path(__file__).parent.parent
+_one_at_a_time = threading.RLock()
+
+
+def _intercepted(function: Function) -> Function:
+    def call(*args: Any, **options: Any) -> Any:
+        if function is np.asarray and args and isinstance(args[0], Traced):
+            return OPERATIONS[function](*args, **options)  # It must not copy.
+        if is_traced((args, tuple(options.values()))):
+            return dispatch(function, *args, **options)
+        result = function(*args, **options)
+        return adopt(result) if function in CONSTRUCTORS else result
+
+    return call
+
+
+class _Namespace:
+    def __init__(self, module: ModuleType) -> None:
+        self._module = module
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self._module, name)
+        return _REPLACEMENTS.get(id(value), value)
+
+
+_REPLACEMENTS: dict[int, Any] = {
+    id(np): _Namespace(np),
+    id(np.linalg): _Namespace(np.linalg),
+    **{id(f): _intercepted(f) for f in [*OPERATIONS, *CONSTRUCTORS] if not isinstance(f, np.ufunc)},
+}
+
+
+def _is_authors(scope: Any) -> bool:
+    if type(scope) is not dict or "__builtins__" not in scope:
+        return False
+    path = Path(scope.get("__file__") or "")
+    installed = {"site-packages", "dist-packages"}.intersection(path.parts)
+    return not (installed or path.is_relative_to(_PACKAGE))
+
+
+@contextmanager
+def tracing_numpy() -> Iterator[None]:
+    with _one_at_a_time:
+        # Labs and their helpers need not be in sys.modules, so ask what refers to NumPy.
+        swapped = [
+            (scope, name, value)
+            for scope in filter(_is_authors, gc.get_referrers(np, np.array))
+            for name, value in scope.items()
+            if id(value) in _REPLACEMENTS
+        ]
+        try:
+            for scope, name, value in swapped:
+                scope[name] = _REPLACEMENTS[id(value)]
+            yield
+        finally:
+            for scope, name, value in swapped:
+                scope[name] = value

@@ -1,0 +1,43 @@
+"""Calling a function once with stand-ins, to record what it computes."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from explorable.errors import AuthorError
+from explorable.live.namespace import tracing_numpy
+from explorable.live.recording import Node, Recording
+from explorable.live.tape import Scope, Tape, entered
+from explorable.live.traced import Traced, as_array, is_traced, kind_of, lift, stand_in, varies
+
+Traceable = Callable[[dict[str, Any]], Mapping[str, Any]]
+
+
+def record(function: Traceable, inputs: Mapping[str, Any]) -> Recording:
+    """Trace `function`. Of the example `inputs`, only shapes and types count."""
+    tape = Tape()
+    with entered(Scope(tape, depth=0)), tracing_numpy(), np.errstate(all="ignore"):
+        try:
+            outputs = function({name: _input(name, value) for name, value in inputs.items()})
+        except Exception as error:
+            if tape.refusal is None or isinstance(error, AuthorError):
+                raise
+            # NumPy reports some refusals as errors of its own, which say less.
+            raise tape.refusal.with_traceback(error.__traceback__) from None
+        if tape.refusal is not None:
+            raise tape.refusal
+        results = {name: lift(value).node() for name, value in outputs.items() if varies(value)}
+    constants = {
+        name: as_array(value) if is_traced(value) else value
+        for name, value in outputs.items()
+        if name not in results
+    }
+    return Recording.pruned(tape.nodes, results, constants)
+
+
+def _input(name: str, example: Any) -> Traced:
+    array = np.asarray(example)
+    result = stand_in(Node("input", kind_of(array.dtype), array.shape, (), name))
+    result.python = type(example) in (bool, int, float)
+    return result

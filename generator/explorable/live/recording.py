@@ -1,0 +1,201 @@
+"""What a trace leaves behind: a list of nodes, each computed from earlier ones.
+
+    op          args                      detail
+    input                                 its name
+    constant                              its float64 bytes
+    view        source                    (offset, *strides) into the flat source
+    gather      source                    int32 bytes: positions in the flat source
+    join        sources                   (they are laid end to end)
+    pick        source, positions         (a gather whose positions are traced)
+    reduce      source                    a ufunc's name; works along the first axis
+    accumulate  source                    likewise
+    sort        source                    (along the first axis; so is argsort)
+    state                                 (depth of its loop, place in the state)
+    loop        starts, states, results   (depth, steps)
+    history     loop                      place in the state
+
+Any other op is elementwise, and broadcasts its args.
+"""
+
+import functools
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Shape = tuple[int, ...]
+DTYPES: dict[str, np.dtype[Any]] = {
+    "b": np.dtype(np.bool_),
+    "i": np.dtype(np.int64),
+    "f": np.dtype(np.float64),
+}
+# Both replays hold integers as float64, because the browser must.
+LARGEST_INTEGER = 2**53 - 1
+
+
+class Node(NamedTuple):
+    op: str
+    kind: str
+    shape: Shape
+    args: tuple[int, ...] = ()
+    detail: Any = None
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def loop_args(self) -> tuple[tuple[int, ...], ...]:
+        """A loop's starts, the states its step reads, and the step's results."""
+        width = len(self.args) // 3
+        return self.args[:width], self.args[width : 2 * width], self.args[2 * width :]
+
+
+class Task(NamedTuple):
+    """A node to compute, the tasks of its step if it is a loop, and the nodes then done with."""
+
+    number: int
+    body: list["Task"]
+    spent: list[int]
+
+
+@dataclass(frozen=True)
+class Recording:
+    nodes: tuple[Node, ...]
+    results: dict[str, int]
+    constants: dict[str, Any]
+
+    @classmethod
+    def pruned(
+        cls, nodes: Sequence[Node], results: Mapping[str, int], constants: Mapping[str, Any]
+    ) -> "Recording":
+        """A recording of only the nodes that `results` need."""
+        needed = set(results.values())
+        for number in reversed(range(len(nodes))):
+            if number in needed:
+                needed.update(nodes[number].args)
+        new = {old: number for number, old in enumerate(sorted(needed))}
+        kept = (nodes[old]._replace(args=tuple(new[arg] for arg in nodes[old].args)) for old in new)
+        return cls(tuple(kept), {name: new[old] for name, old in results.items()}, dict(constants))
+
+    def only(self, names: Iterable[str]) -> "Recording":
+        wanted = set(names)
+        results = {name: number for name, number in self.results.items() if name in wanted}
+        constants = {name: value for name, value in self.constants.items() if name in wanted}
+        return Recording.pruned(self.nodes, results, constants)
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return tuple(node.detail for node in self.nodes if node.op == "input")
+
+    @property
+    def outputs(self) -> dict[str, tuple[Shape, np.dtype[Any]]]:
+        nodes = {name: self.nodes[number] for name, number in self.results.items()}
+        return {name: (node.shape, DTYPES[node.kind]) for name, node in nodes.items()}
+
+    @functools.cached_property
+    def schedule(self) -> list[Task]:
+        """The order of work. Whatever does not read a loop's state is done once, before it."""
+        depths: list[set[int]] = []
+        for node in self.nodes:
+            read = {0}.union(*(depths[arg] for arg in node.args))
+            if node.op == "state":
+                read.add(node.detail[0])
+            elif node.op == "loop":
+                read.discard(node.detail[0])
+            depths.append(read)
+        return _schedule(self.nodes, [max(read) for read in depths], self.results.values(), 0)
+
+    @property
+    def size(self) -> int:
+        """How many numbers a replay of one setting holds at its peak."""
+        return max(1, self._peak(self.schedule))
+
+    def _peak(self, tasks: list[Task]) -> int:
+        held = peak = 0
+        for number, body, spent in tasks:
+            held += self._held(number)
+            peak = max(peak, held + self._peak(body))
+            held -= sum(map(self._held, spent))
+        return peak
+
+    def _held(self, number: int) -> int:
+        node = self.nodes[number]
+        if node.op == "loop":
+            steps: int = node.detail[1]
+            return (steps + 1) * sum(self.nodes[start].size for start in node.loop_args()[0])
+        return 0 if node.op == "constant" else node.size
+
+    def to_json(self) -> dict[str, Any]:
+        """The form that templates/script/evaluator.js compiles."""
+        tables: dict[tuple[str, bytes], int] = {}
+        bodies = dict(_bodies(self.schedule))
+
+        def detail(number: int, node: Node) -> Any:
+            if isinstance(node.detail, bytes):
+                return tables.setdefault((node.op, node.detail), len(tables))
+            if node.op == "loop":
+                return [node.detail[1], bodies[number]]
+            return list(node.detail) if isinstance(node.detail, tuple) else node.detail
+
+        nodes = [
+            [node.op, node.kind, list(node.shape), list(node.args), detail(number, node)]
+            for number, node in enumerate(self.nodes)
+        ]
+        return {
+            "nodes": nodes,
+            "tables": [_table(op, data) for op, data in tables],
+            "order": [task.number for task in self.schedule],
+            "outputs": dict(self.results),
+        }
+
+
+def json_numbers(values: Any) -> list[float | str]:
+    """Flat values as JSON has room for them; JavaScript's `Number` reads each one back."""
+    words = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN", "-0.0": "-0"}
+    return [
+        words.get(repr(value), int(value) if value.is_integer() and abs(value) < 1e15 else value)
+        for value in np.asarray(values, float).ravel().tolist()
+    ]
+
+
+def _table(op: str, data: bytes) -> list[Any]:
+    if op == "constant":
+        return json_numbers(np.frombuffer(data))
+    # The differences between positions repeat, so they compress where positions would not.
+    return list(np.diff(np.frombuffer(data, np.int32), prepend=0).tolist())
+
+
+def _schedule(
+    nodes: Sequence[Node], depths: list[int], results: Iterable[int], depth: int
+) -> list[Task]:
+    kept = set(results)
+    reached, frontier = set(), list(kept)
+    while frontier:
+        number = frontier.pop()
+        if number not in reached and depths[number] >= depth:
+            reached.add(number)
+            frontier.extend(nodes[number].args)
+    own = {n for n in reached if depths[n] == depth and nodes[n].op != "state"}
+
+    tasks = []
+    for number in sorted(own, reverse=True):
+        node = nodes[number]
+        looping = node.op == "loop"
+        body = _schedule(nodes, depths, node.loop_args()[2], node.detail[0]) if looping else []
+        task = Task(number, body, [])
+        task.spent.extend(sorted((_reads(nodes, task) & own) - kept))
+        kept.update(task.spent)
+        tasks.append(task)
+    return tasks[::-1]
+
+
+def _reads(nodes: Sequence[Node], task: Task) -> set[int]:
+    return set(nodes[task.number].args).union(*(_reads(nodes, inner) for inner in task.body))
+
+
+def _bodies(tasks: list[Task]) -> Iterable[tuple[int, list[int]]]:
+    for task in tasks:
+        yield task.number, [inner.number for inner in task.body]
+        yield from _bodies(task.body)

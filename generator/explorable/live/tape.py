@@ -1,0 +1,83 @@
+"""The trace in progress: its nodes, its limits and its refusals."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import NoReturn
+
+from explorable.errors import AuthorError
+from explorable.live.recording import Node
+
+MOST_NODES = 30_000
+MOST_ELEMENTS = 2_000_000
+MOST_ELEMENTS_IN_ALL = 40_000_000
+
+
+class Tape:
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.refusal: AuthorError | None = None
+        self._numbers: dict[Node, int] = {}
+        self._elements = 0
+
+    def add(self, node: Node) -> int:
+        """The node's number. Equal nodes share one, so repeated work is recorded once."""
+        if node not in self._numbers:
+            check_size(node.size)
+            self._elements += node.size
+            if len(self.nodes) >= MOST_NODES or self._elements > MOST_ELEMENTS_IN_ALL:
+                refuse(
+                    f"The recording has grown past {MOST_NODES:,} operations "
+                    f"or {MOST_ELEMENTS_IN_ALL:,} numbers.",
+                    "A Python loop is recorded once per turn: write it with `iterate`",
+                )
+            self._numbers[node] = len(self.nodes)
+            self.nodes.append(node)
+        return self._numbers[node]
+
+
+@dataclass(eq=False)
+class Scope:
+    """The traced function (depth 0), or one call of an `iterate` step within it."""
+
+    tape: Tape
+    depth: int
+    open: bool = True
+
+
+current: ContextVar[Scope | None] = ContextVar("scope", default=None)
+
+
+@contextmanager
+def entered(scope: Scope) -> Iterator[None]:
+    token = current.set(scope)
+    try:
+        yield
+    finally:
+        scope.open = False
+        current.reset(token)
+
+
+def active_scope() -> Scope:
+    return current.get() or refuse(
+        "A traced value was kept after its experiment had returned.",
+        "Return it, instead of keeping it in a global or a cache",
+    )
+
+
+def check_size(elements: int) -> None:
+    if elements > MOST_ELEMENTS:
+        refuse(
+            f"An array of {elements:,} numbers is past the limit of {MOST_ELEMENTS:,}.",
+            "Use a coarser grid or fewer steps",
+        )
+
+
+def refuse(cause: str, instead: str = "") -> NoReturn:
+    """Stop the trace. The tape remembers why, since NumPy or the author may catch the error."""
+    bake = "drop `live=True` to bake the experiment."
+    error = AuthorError(cause, f"{instead}, or {bake}" if instead else f"To use it, {bake}")
+    if scope := current.get():
+        scope.tape.refusal = error
+    raise error

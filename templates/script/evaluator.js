@@ -1,0 +1,206 @@
+// Replays a recorded NumPy function. explorable/live/recording.py describes the nodes.
+import { ELEMENTWISE } from "./elementwise.js";
+
+/**
+ * @typedef {[op: string, kind: string, shape: number[], args: number[], detail: any]} Node
+ * @typedef {object} Recording
+ * @property {Node[]} nodes
+ * @property {(number | string)[][]} tables Constants, and the steps between gathered positions.
+ * @property {number[]} order The nodes to compute, apart from those inside loops.
+ * @property {Record<string, number>} outputs
+ * @typedef {Record<string, Float64Array>} Arrays Flat, in C order; booleans are 0 and 1.
+ * @typedef {() => void} Task
+ */
+
+/**
+ * Allocates every array once, so the function returned reuses its outputs' memory on each call.
+ * @param {Recording} recording
+ * @returns {(inputs: Arrays) => Arrays}
+ */
+export function compile({ nodes, tables, order, outputs }) {
+  /** @type {Float64Array[]} */ const values = [];
+  /** @type {Task[]} */ const tasks = [];
+  /** @type {Float64Array[][]} */ const stacks = [];
+  /** @type {Arrays} */ const inputs = {};
+
+  /** @type {(node: Node, number: number) => Task | undefined} */
+  const prepare = ([op, , shape, args, detail], number) => {
+    const sources = args.map((arg) => values[arg]);
+    const out = op === "history" ? stacks[args[0]][detail] : new Float64Array(sizeOf(shape));
+    values[number] = out;
+    if (op === "input") inputs[detail] = out;
+    if (op === "constant") out.set(tables[detail].map(Number));
+    if (op === "loop") {
+      /** @type {[number, number[]]} */ const [steps, body] = detail;
+      const starts = sources.slice(0, args.length / 3);
+      stacks[number] = starts.map((start) => new Float64Array((steps + 1) * start.length));
+      return loop(stacks[number], sources, steps, inOrder(body, tasks));
+    }
+    if (["input", "constant", "state", "history"].includes(op)) return undefined;
+    if (op === "view") return gather(out, sources[0], strided(shape, detail[0], detail.slice(1)));
+    if (op === "gather") return gather(out, sources[0], runningTotal(tables[detail]));
+    if (op in ON_ARRAYS) return ON_ARRAYS[op](out, sources, nodes[args[0]][2][0], detail);
+    const positions = args.map((arg) => broadcast(nodes[arg][2], shape));
+    return elementwise(out, ELEMENTWISE[op], sources, positions);
+  };
+
+  nodes.forEach((node, number) => {
+    const task = prepare(node, number);
+    if (task) tasks[number] = node[1] === "i" ? keepingExact(values[number], task) : task;
+  });
+  const run = inOrder(order, tasks);
+  const results = Object.entries(outputs).map(([name, number]) => [name, values[number]]);
+  return (given) => {
+    for (const [name, array] of Object.entries(inputs)) {
+      if (given[name]?.length !== array.length) {
+        throw new RangeError(`Input ${name} must hold ${array.length} numbers.`);
+      }
+      array.set(given[name]);
+    }
+    run();
+    return Object.fromEntries(results);
+  };
+}
+
+/** @param {number[]} shape */
+const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
+
+/** @type {(numbers: number[], tasks: Task[]) => Task} */
+function inOrder(numbers, tasks) {
+  const chosen = numbers.map((number) => tasks[number]).filter(Boolean);
+  return () => {
+    for (const task of chosen) task();
+  };
+}
+
+/**
+ * An integer that a double cannot hold becomes NaN, not a near miss. None is a negative zero.
+ * @type {(out: Float64Array, task: Task) => Task}
+ */
+const keepingExact = (out, task) => () => {
+  task();
+  for (let i = 0; i < out.length; i++) out[i] = Number.isSafeInteger(out[i]) ? out[i] + 0 : NaN;
+};
+
+/** @type {(shape: number[], offset: number, strides: number[]) => Int32Array} */
+function strided(shape, offset, strides) {
+  const positions = new Int32Array(sizeOf(shape));
+  positions[0] = offset;
+  for (let axis = shape.length - 1, block = 1; axis >= 0; block *= shape[axis--]) {
+    for (let i = block; i < block * shape[axis]; i++) {
+      positions[i] = positions[i - block] + strides[axis];
+    }
+  }
+  return positions;
+}
+
+/** @type {(from: number[], to: number[]) => Int32Array} */
+function broadcast(from, to) {
+  const padded = [...Array(to.length - from.length).fill(1), ...from];
+  const strides = padded.map((length, axis) => (length === 1 ? 0 : sizeOf(padded.slice(axis + 1))));
+  return strided(to, 0, strides);
+}
+
+/** @param {(number | string)[]} steps */
+function runningTotal(steps) {
+  const positions = Int32Array.from(steps, Number);
+  for (let i = 1; i < positions.length; i++) positions[i] += positions[i - 1];
+  return positions;
+}
+
+/** @type {(out: Float64Array, source: Float64Array, positions: Int32Array) => Task} */
+const gather = (out, source, positions) => () => {
+  for (let i = 0; i < out.length; i++) out[i] = source[positions[i]];
+};
+
+/**
+ * @param {Float64Array} out
+ * @param {import("./elementwise.js").Elementwise} operation
+ * @param {Float64Array[]} sources
+ * @param {Int32Array[]} positions
+ * @returns {Task}
+ */
+function elementwise(out, operation, [a, b = a, c = a], [inA, inB = inA, inC = inA]) {
+  return () => {
+    for (let i = 0; i < out.length; i++) out[i] = operation(a[inA[i]], b[inB[i]], c[inC[i]]);
+  };
+}
+
+/** @type {(stacks: Float64Array[], args: Float64Array[], steps: number, body: Task) => Task} */
+function loop(stacks, args, steps, body) {
+  const width = stacks.length;
+  const [starts, states, results] = [0, 1, 2].map((k) => args.slice(k * width, (k + 1) * width));
+  return () => {
+    for (let part = 0; part < width; part++) stacks[part].set(starts[part]);
+    for (let step = 0; step < steps; step++) {
+      // States are read back from the stacks, since one part's result may be another's state.
+      for (let part = 0; part < width; part++) {
+        const state = states[part];
+        for (let i = 0; i < state.length; i++) state[i] = stacks[part][step * state.length + i];
+      }
+      body();
+      for (let part = 0; part < width; part++) {
+        stacks[part].set(results[part], (step + 1) * results[part].length);
+      }
+    }
+  };
+}
+
+/** @type {(ranks: boolean) => (out: Float64Array, args: Float64Array[], rows: number) => Task} */
+const sorting =
+  (ranks) =>
+  (out, [source], rows) => {
+    const width = source.length / rows;
+    const column = new Float64Array(rows);
+    const places = new Int32Array(rows);
+    /** NaN goes last, and ties keep their order. @type {(i: number, j: number) => number} */
+    const compare = (i, j) =>
+      column[i] - column[j] || +Number.isNaN(column[i]) - +Number.isNaN(column[j]) || i - j;
+    return () => {
+      for (let j = 0; j < width; j++) {
+        for (let i = 0; i < rows; i++) {
+          column[i] = source[i * width + j];
+          places[i] = i;
+        }
+        const sorted = ranks ? places.sort(compare) : column.sort();
+        for (let i = 0; i < rows; i++) out[i * width + j] = sorted[i];
+      }
+    };
+  };
+
+/**
+ * `rows` is the length of the first argument's first axis.
+ * @type {Record<string, (out: Float64Array, args: Float64Array[], rows: number, name: string) => Task>}
+ */
+const ON_ARRAYS = {
+  join: (out, parts) => () => {
+    let filled = 0;
+    for (const part of parts) {
+      out.set(part, filled);
+      filled += part.length;
+    }
+  },
+  pick: (out, args) => () => {
+    const [source, positions] = args;
+    for (let i = 0; i < out.length; i++) out[i] = source[positions[i]];
+  },
+  reduce: (out, [source], rows, name) => {
+    const combine = ELEMENTWISE[name];
+    return () => {
+      for (let j = 0; j < out.length; j++) {
+        let total = source[j];
+        for (let i = 1; i < rows; i++) total = combine(total, source[i * out.length + j], 0);
+        out[j] = total;
+      }
+    };
+  },
+  accumulate: (out, [source], rows, name) => {
+    const [combine, width] = [ELEMENTWISE[name], out.length / rows];
+    return () => {
+      out.set(source);
+      for (let i = width; i < out.length; i++) out[i] = combine(out[i - width], source[i], 0);
+    };
+  },
+  sort: sorting(false),
+  argsort: sorting(true),
+};
