@@ -171,7 +171,7 @@ def _loop_error(nodes: list[Node], loop: Node, given: dict[str, Any], stacks: li
     if not steps or [stack.shape for stack in stacks] != shapes:
         return np.inf
     # States are shared by loops of one depth, so the step is copied to read inputs instead.
-    nodes, copies, inputs, truth, wanted = list(nodes), {}, {}, {}, {}
+    nodes, copies, inputs = list(nodes), {}, {}
     for state, stack in zip(states, stacks, strict=True):
         copies[state] = len(nodes)
         nodes.append(nodes[state]._replace(op="input", detail=f"#{state}"))
@@ -181,6 +181,8 @@ def _loop_error(nodes: list[Node], loop: Node, given: dict[str, Any], stacks: li
         if not binds and any(arg in copies for arg in node.args):
             copies[number] = len(nodes)
             nodes.append(node._replace(args=tuple(copies.get(arg, arg) for arg in node.args)))
+    wanted: dict[str, int] = {}
+    truth: dict[str, Array] = {}
     for place, (start, result, stack) in enumerate(zip(starts, results, stacks, strict=True)):
         wanted |= {f"start {place}": start, f"next {place}": copies.get(result, result)}
         truth |= {f"start {place}": stack[:1], f"next {place}": stack[1:]}

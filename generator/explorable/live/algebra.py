@@ -104,7 +104,8 @@ def _square(a: Any) -> Any:
 
 def _eliminate(rest: Any) -> tuple[list[Any], Any]:
     """Gaussian elimination with pivoting: each row from its pivot on, and the swaps' sign."""
-    rows, sign = [], np.float64(1)
+    rows: list[Any] = []
+    sign: Any = np.float64(1)
     while rest.shape[-2] > 1:
         best = np.argmax(np.abs(rest[..., :1]), axis=-2, keepdims=True)
         top = np.take_along_axis(lift(rest), best, -2)

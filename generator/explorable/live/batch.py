@@ -60,10 +60,10 @@ def replay(recording: Recording, inputs: Mapping[str, Any]) -> dict[str, Array]:
 
 def _compute(node: Node, args: list[Any]) -> Array:
     if node.op in _MOVES:
-        return _MOVES[node.op](node, *args).astype(_HELD_AS[node.kind], copy=False)
+        return np.asarray(_MOVES[node.op](node, *args), _HELD_AS[node.kind])
     kernel = _KERNELS.get(node.op)
-    result: Array = kernel(node, *args) if kernel else getattr(np, node.op)(*args, order="C")
-    result = result.astype(_HELD_AS[node.kind], copy=False)
+    computed = kernel(node, *args) if kernel else getattr(np, node.op)(*args, order="C")
+    result: Array = np.asarray(computed, _HELD_AS[node.kind])
     if node.kind != "i":
         return result
     if not ((np.abs(result) <= LARGEST_INTEGER) & (result == np.trunc(result))).all():
@@ -72,7 +72,7 @@ def _compute(node: Node, args: list[Any]) -> Array:
             "or NaN, or is raised to a negative power.",
             "Compute with floats, or drop `live=True` to bake the experiment.",
         )
-    return result + 0.0  # Integers have no negative zero.
+    return np.asarray(result + 0.0)  # Integers have no negative zero.
 
 
 def _flat(array: Array) -> Array:
@@ -99,7 +99,8 @@ def _pick(_node: Node, source: Array, positions: Array) -> Array:
     rows = positions.astype(np.intp)
     if rows.shape[-1] == 1:
         return np.take(_flat(source), rows[..., 0], axis=0)
-    return np.take(source, rows * source.shape[-1] + np.arange(source.shape[-1]))
+    count = source.shape[-1]
+    return np.asarray(np.take(source, rows * count + np.arange(count)))
 
 
 def _position(_node: Node, index: Array, length: Array) -> Array:
@@ -127,7 +128,8 @@ def _bitwise(node: Node, a: Array, b: Array) -> Array:
     return np.asarray(getattr(np, node.op)(np.asarray(a, dtype), np.asarray(b, dtype)))
 
 
-_MOVES: dict[str, Callable[..., Array]] = {
+# These cannot make an inexact integer, so their results need no check.
+_MOVES: dict[str, Callable[..., Any]] = {
     "constant": lambda node: np.frombuffer(node.detail).reshape(*node.shape, 1),
     "history": lambda node, stacks: stacks[node.detail],
     "view": _view,

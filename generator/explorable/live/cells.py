@@ -2,8 +2,8 @@
 
 A cell is a pair, packed as a complex number so that NumPy will slice, stack, pad and assign it:
 (position, node number + 1) for an element of a node, and (value, 0) for a constant. Rearranging an
-array only rearranges its cells, with NumPy's own rules for views and copies. A node is recorded when
-something is computed from them.
+array only rearranges its cells, with NumPy's own rules for views and copies. A node is recorded
+when something is computed from them.
 """
 
 import math
@@ -19,7 +19,7 @@ Cells = NDArray[np.complex128]
 
 
 def cells_of(number: int, shape: Shape) -> Cells:
-    return (np.arange(math.prod(shape)) + (number + 1) * 1j).reshape(shape)
+    return np.asarray(np.arange(math.prod(shape)) + (number + 1) * 1j, complex).reshape(shape)
 
 
 def node_of(tape: Tape, cells: Cells, kind: str) -> int:

@@ -1,8 +1,8 @@
 """The `np` that an author's modules see while a function is traced.
 
 NumPy's protocols hand a call to a stand-in only if it is a direct argument. They miss
-`np.array([r, theta])`, `np.diag([1, r])`, `np.take(DATA, i)`, and an `np.zeros(n)` that is filled in
-later. NumPy itself is never patched, because compiled code looks functions up there too.
+`np.array([r, theta])`, `np.diag([1, r])`, `np.take(DATA, i)`, and an `np.zeros(n)` that is filled
+in later. NumPy itself is never patched, because compiled code looks functions up there too.
 """
 
 import gc
@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 
 from explorable.live.operations import OPERATIONS
-from explorable.live.traced import Function, Traced, adopt, dispatch, is_traced
+from explorable.live.traced import Function, Traced, adopt, dispatch, is_traced, lift
 
 CONSTRUCTORS: list[Function] = [
-    np.array, np.copy, np.zeros, np.ones, np.empty, np.full, np.eye, np.identity, np.arange,
-    np.linspace, np.zeros_like, np.ones_like, np.empty_like, np.full_like,
+    np.array, np.copy, np.zeros, np.ones, np.full, np.eye, np.identity, np.arange,
+    np.linspace, np.zeros_like, np.ones_like, np.full_like,
 ]  # fmt: skip
 
 _PACKAGE = Path(__file__).parent.parent
@@ -48,10 +48,46 @@ class _Namespace:
         return _REPLACEMENTS.get(id(value), value)
 
 
+class _Ufunc:
+    """A ufunc, or a method of one, that also takes lists of stand-ins."""
+
+    def __init__(self, real: Any) -> None:
+        self._real = real
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        return self._real(*(lift(arg) if is_traced(arg) else arg for arg in args), **options)
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self._real, name)
+        return _Ufunc(value) if callable(value) else value
+
+
+class _Joiner:
+    """`np.r_` or `np.c_`, which are indexed rather than called."""
+
+    def __init__(self, real: Any, join: Function) -> None:
+        self._real, self._join = real, join
+
+    def __getitem__(self, key: Any) -> Any:
+        if not is_traced(key):
+            return self._real[key]
+        items = key if isinstance(key, tuple) else (key,)
+        parts = [lift(np.r_[item] if isinstance(item, slice) else item) for item in items]
+        return self._join(parts)
+
+
 _REPLACEMENTS: dict[int, Any] = {
     id(np): _Namespace(np),
     id(np.linalg): _Namespace(np.linalg),
-    **{id(f): _intercepted(f) for f in [*OPERATIONS, *CONSTRUCTORS] if not isinstance(f, np.ufunc)},
+    **{
+        id(function): _Ufunc(function) if isinstance(function, np.ufunc) else _intercepted(function)
+        for function in [*OPERATIONS, *CONSTRUCTORS]
+    },
+    id(np.r_): _Joiner(np.r_, lambda parts: np.concatenate([np.atleast_1d(p) for p in parts])),
+    id(np.c_): _Joiner(np.c_, np.column_stack),
+    # Whatever happened to be in memory must not get into a recording.
+    id(np.empty): _intercepted(np.zeros),
+    id(np.empty_like): _intercepted(np.zeros_like),
 }
 
 

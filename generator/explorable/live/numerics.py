@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorable.live.tape import refuse
-from explorable.live.traced import Function, lift, plain
+from explorable.live.traced import Function, adopt, lift, plain
 
 
 def array(object: Any, dtype: Any = None, *, copy: bool | None = True, ndmin: int = 0) -> Any:
@@ -17,7 +17,7 @@ def array(object: Any, dtype: Any = None, *, copy: bool | None = True, ndmin: in
 
 
 def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
-    return np.broadcast_to(array(fill_value, dtype), plain(shape)).copy()
+    return adopt(np.broadcast_to(array(fill_value, dtype), plain(shape)).copy())
 
 
 def full_like(a: Any, fill_value: Any, dtype: Any = None, *, shape: Any = None) -> Any:
@@ -203,6 +203,11 @@ def convolve(a: Any, v: Any, mode: str = "full") -> Any:
     return inside.sum(0, dtype=products.dtype)
 
 
+def correlate(a: Any, v: Any, mode: str = "valid") -> Any:
+    a, v = lift(a), lift(v)
+    return convolve(a, v[::-1], mode) if len(a) >= len(v) else convolve(v, a[::-1], mode)[::-1]
+
+
 def polyval(p: Any, x: Any) -> Any:
     x = lift(x)
     return functools.reduce(lambda total, term: total * x + term, lift(p), np.zeros_like(x))
@@ -213,19 +218,27 @@ def vander(x: Any, N: int | None = None, increasing: bool = False) -> Any:
     return lift(x)[:, None] ** (powers if increasing else powers[::-1])
 
 
-def polyfit(x: Any, y: Any, deg: int) -> Any:
-    """Least squares by modified Gram-Schmidt: the normal equations would lose half the digits."""
-    count, y = operator.index(deg) + 1, lift(y)
-    rest = np.column_stack([vander(lift(x).astype(float), count), y])
-    rows = []
-    for done in range(count):
-        unit = rest[:, 0] / np.linalg.norm(rest[:, 0])
-        row = unit @ rest
-        rows.append(np.pad(row, (done, 0)))
-        rest = rest[:, 1:] - np.outer(unit, row[1:])
-    triangle = np.stack(rows)
-    fitted = np.linalg.solve(triangle[:, :count], triangle[:, count:])
-    return fitted if y.ndim > 1 else fitted[:, 0]
+def unwrap(p: Any, *, axis: int = -1, period: Any = 2 * np.pi) -> Any:
+    p = np.moveaxis(lift(p).astype(float), axis, -1)
+    jumps, half = diff(p), period / 2
+    shortest = (jumps + half) % period - half
+    shortest = np.where((shortest == -half) & (jumps > 0), half, shortest)
+    turns = np.where(np.abs(jumps) < half, 0, shortest - jumps).cumsum(-1)
+    return np.moveaxis(np.concatenate([p[..., :1], p[..., 1:] + turns], -1), -1, axis)
+
+
+def histogram(
+    a: Any, bins: Any = 10, range: Any = None, density: bool = False, weights: Any = None
+) -> Any:
+    values, edges = lift(a).reshape(-1, 1), lift(bins)
+    if edges.ndim == 0:
+        low, high = (values.min(), values.max()) if range is None else range
+        margin = np.where(low == high, 0.5, 0)
+        edges = linspace(low - margin, high + margin, operator.index(edges) + 1)
+    below_top = np.hstack([values < edges[1:-1], values <= edges[-1]])
+    inside = (values >= edges[:-1]) & below_top
+    counts = np.where(inside, 1 if weights is None else lift(weights).reshape(-1, 1), 0).sum(0)
+    return counts / diff(edges) / counts.sum() if density else counts, edges
 
 
 def cov(m: Any, y: Any = None, rowvar: bool = True, *, ddof: int = 1) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explorable.live import algebra, indexing, numerics, primitives
+from explorable.live import algebra, indexing, numerics, primitives, spectral
 from explorable.live.primitives import accumulate, along, reduce
 from explorable.live.traced import ON_CELLS, OPERATIONS, Function, cast, lift
 
@@ -94,7 +94,7 @@ _FORMULAS: Table = {
 _ELEMENTWISE: Table = {
     **{ufunc: _primitive(ufunc) for ufunc in primitives.ELEMENTWISE},
     **{ufunc: _composed(ufunc, formula) for ufunc, formula in _FORMULAS.items()},
-    np.where: primitives.where,
+    np.where: lambda test, *xy: primitives.where(test, *xy) if xy else np.nonzero(test),
     np.select: numerics.select,
     np.clip: numerics.clip,
     np.round: numerics.rounded,
@@ -127,6 +127,7 @@ _REDUCTIONS: Table = {
     np.median: numerics.median,
     np.quantile: numerics.quantile,
     np.percentile: lambda a, q, axis=None: numerics.quantile(a, np.divide(lift(q), 100), axis),
+    np.histogram: numerics.histogram,
     np.cov: numerics.cov,
     np.corrcoef: numerics.corrcoef,
     np.argmax: numerics.place_of(np.max),
@@ -139,8 +140,10 @@ _REDUCTIONS: Table = {
 _SEQUENCES: Table = {
     np.cumsum: _accumulating(np.add),
     np.cumprod: _accumulating(np.multiply),
-    np.sort: lambda a, axis=-1, kind=None: along("sort", lift(a).kind, lift(a), axis),
-    np.argsort: lambda a, axis=-1, kind=None: along("argsort", "i", lift(a), axis),
+    np.sort: lambda a, axis=-1, kind=None, *, stable=None: along(
+        "sort", lift(a).kind, lift(a), axis
+    ),
+    np.argsort: lambda a, axis=-1, kind=None, *, stable=None: along("argsort", "i", lift(a), axis),
     np.searchsorted: numerics.searchsorted,
     np.diff: numerics.diff,
     np.gradient: numerics.gradient,
@@ -148,7 +151,9 @@ _SEQUENCES: Table = {
     np.interp: numerics.interp,
     np.convolve: numerics.convolve,
     np.polyval: numerics.polyval,
-    np.polyfit: numerics.polyfit,
+    np.polyfit: spectral.polyfit,
+    np.correlate: numerics.correlate,
+    np.unwrap: numerics.unwrap,
 }
 
 _MAKING: Table = {
@@ -201,6 +206,10 @@ _ALGEBRA: Table = {
     np.linalg.det: algebra.det,
     np.linalg.slogdet: algebra.slogdet,
     np.linalg.cholesky: algebra.cholesky,
+    np.linalg.lstsq: spectral.lstsq,
+    np.linalg.pinv: spectral.pinv,
+    np.linalg.svdvals: spectral.svdvals,
+    np.linalg.eigvalsh: spectral.eigvalsh,
     np.linalg.matrix_power: algebra.matrix_power,
 }
 
@@ -238,6 +247,8 @@ _REFUSED: Table = {
     np.argwhere: numerics.varying_length("argwhere", _USE_A_MASK),
     np.unique: numerics.varying_length("unique", "Work with `np.sort`"),
 }
+
+__all__ = ["OPERATIONS", "SUPPORTED"]
 
 for _table in (*SUPPORTED.values(), _REFUSED):
     OPERATIONS.update(_table)

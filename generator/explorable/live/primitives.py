@@ -35,8 +35,10 @@ def elementwise(ufunc: np.ufunc, *operands: Any) -> Any:
     if kind == "f":  # A Python integer too large to be exact is about to be rounded anyway.
         operands = tuple(float(x) if type(x) is int else x for x in operands)
     arrays = [lift(operand) for operand in operands]
-    if ufunc is np.power and arrays[1].ndim == 0 and arrays[1].known and arrays[1].value() == 2:
-        ufunc, arrays = np.multiply, [cast(arrays[0], kind)] * 2
+    if ufunc is np.power and arrays[1].ndim == 0 and arrays[1].known:
+        base, exponent = cast(arrays[0], kind), arrays[1].value()
+        if exponent in (2, 0.5):  # NumPy takes these short cuts, and they round differently.
+            return np.multiply(base, base) if exponent == 2 else np.sqrt(base)
     if ufunc is np.add and kind == "b":
         ufunc = np.logical_or
     if ufunc in (np.floor_divide, np.remainder, np.fmod) and kind == "i":
@@ -58,7 +60,7 @@ def _operand(ufunc: np.ufunc, a: Any, dtype: Any) -> Traced:
 
 
 def reduce(ufunc: np.ufunc, a: Any, axis: Any, dtype: Any = None, keepdims: bool = False) -> Any:
-    array = _operand(ufunc, a, dtype)
+    array: Any = _operand(ufunc, a, dtype)
     axes = normalize_axis_tuple(range(array.ndim) if axis is None else axis, array.ndim)
     rest = tuple(length for index, length in enumerate(array.shape) if index not in axes)
     rows = np.moveaxis(array, axes, range(len(axes))).reshape(-1, *rest)

@@ -9,7 +9,7 @@ import numpy as np
 
 from explorable.live.cells import Cells, cells_of, node_of
 from explorable.live.recording import DTYPES, LARGEST_INTEGER, Node, Shape
-from explorable.live.tape import MOST_ELEMENTS, active_scope, current, refuse
+from explorable.live.tape import MOST_ELEMENTS, active_scope, check_size, current, refuse
 
 Function = Callable[..., Any]
 
@@ -32,6 +32,7 @@ class Traced:
 
     def __init__(self, cells: Any, kind: str, view_of: "Traced | None" = None) -> None:
         self._cells: Cells = np.asarray(cells, complex)
+        check_size(self._cells.size)
         self._scope: Any = current.get() if view_of is None else view_of._scope
         self.kind, self.python = kind, False
 
@@ -87,8 +88,13 @@ class Traced:
         return dispatch(function, *args, **options)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **options: Any) -> Any:
+        if method == "at":
+            refuse(f"`{name_of(ufunc)}.at` cannot run in the page.", "Sum over a mask")
         if "out" in options:
-            return _into(options.pop("out")[0], getattr(ufunc, method)(*args, **options))
+            target = options.pop("out")[0]
+            mask = options.pop("where", True) if method == "__call__" else True
+            result = getattr(ufunc, method)(*args, **options)
+            return _into(target, result if mask is True else np.where(mask, result, target))
         return dispatch(ufunc if method == "__call__" else getattr(ufunc, method), *args, **options)
 
     def __getitem__(self, key: Any) -> Any:
@@ -114,9 +120,9 @@ class Traced:
         return getattr(self.value(f"use `.{name}`"), name)
 
     def astype(self, dtype: Any, copy: bool = True) -> Any:
-        if self.known:
-            return adopt(self.value().astype(dtype))
-        return self if not copy and self.dtype == dtype else cast(self, kind_of(dtype))
+        if not copy and self.dtype == dtype:
+            return self
+        return adopt(self.value().astype(dtype)) if self.known else cast(self, kind_of(dtype))
 
     def reshape(self, *shape: Any, **options: Any) -> Any:
         return self.rearranged(self.cells.reshape(*plain(shape), **options))
@@ -148,21 +154,21 @@ class Traced:
 
     def __round__(self, digits: int | None = None) -> Any:
         if digits is None:
-            return _as_python(np.rint(self).astype(int))
+            return _as_python(cast(lift(np.rint(self)), "i"))
         if self.python:
             refuse("Python's `round` works in decimal.", f"Write `np.round(x, {digits})`")
         return np.round(self, digits)
 
     def __divmod__(self, other: Any) -> Any:
-        return self // other, self % other  # type: ignore[operator]
+        return self // other, self % other
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         array = self.value(
             "index a plain array, be stored in one, or go to code that needs one",
             "Write `np.take(data, i)` for `data[i]`, `np.where(mask, data, 0)` for `data[mask]`, "
-            "`np.array([a, b])` for `[a, b]`, and `np.array(data)` for a copy to assign into",
+            "`np.stack([a, b])` for `[a, b]`, and `np.array(data)` for a copy to assign into",
         )
-        return np.array(array, dtype, copy=True if copy else None)
+        return np.array(array, dtype)
 
     def __bool__(self) -> bool:
         use = "decide an `if`, `while`, `and`, `or`, `not`, `min` or `max`"
@@ -263,7 +269,7 @@ def common_kind(*arrays: Traced) -> str:
     return max((array.kind for array in arrays), key="bif".index)
 
 
-def lift(value: Any) -> Traced:
+def lift(value: Any) -> Any:
     """A stand-in for a number, an array, or nested lists of them."""
     if isinstance(value, Traced):
         return value

@@ -1,0 +1,76 @@
+"""Singular values, and the routines that rest on them."""
+
+from typing import Any
+
+import numpy as np
+
+from explorable.live.loops import iterate
+from explorable.live.traced import lift
+
+# Jacobi's method converges quadratically, so this is ample for matrices of a few dozen columns.
+SWEEPS = 10
+
+
+def _orthogonalised(a: Any) -> tuple[Any, Any]:
+    """A V and V, for a rotation V that makes the columns of A V orthogonal (one-sided Jacobi)."""
+    *stack, rows, columns = a.shape
+    half = (columns + 1) // 2
+    start = np.concatenate([a, np.broadcast_to(np.eye(columns), (*stack, columns, columns))], -2)
+    start = np.pad(start, [(0, 0)] * (a.ndim - 1) + [(0, columns % 2)])
+    # Columns change partners as in a round-robin tournament, so that every pair meets.
+    seats = [0, half, *range(1, half - 1), *range(half + 1, 2 * half), half - 1]
+
+    def rotate(both: Any) -> Any:
+        left, right = both[..., :half], both[..., half:]
+        x, y = left[..., :rows, :], right[..., :rows, :]
+        overlap, gap = (x * y).sum(-2, keepdims=True), (x * x - y * y).sum(-2, keepdims=True)
+        angle = np.where(overlap == 0, 0, np.arctan(2 * overlap / gap) / 2)
+        cos, sin = np.cos(angle), np.sin(angle)
+        turned = np.concatenate([cos * left + sin * right, cos * right - sin * left], -1)
+        return turned[..., seats] if half > 1 else turned
+
+    end = iterate(rotate, start, steps=SWEEPS * (2 * half - 1) if half > 1 else 2)[-1]
+    return end[..., :rows, :columns], end[..., rows:, :columns]
+
+
+def svdvals(x: Any) -> Any:
+    a = lift(x).astype(float)
+    columns, _ = _orthogonalised(a if a.shape[-2] >= a.shape[-1] else a.mT)
+    return np.sort(np.linalg.norm(columns, axis=-2))[..., ::-1]
+
+
+def eigvalsh(a: Any) -> Any:
+    a = lift(a).astype(float)
+    symmetric = np.tril(a) + np.tril(a, -1).mT
+    _, vectors = _orthogonalised(symmetric + _bound(symmetric) * np.eye(a.shape[-1]))
+    return np.sort((vectors * (symmetric @ vectors)).sum(-2))
+
+
+def _bound(symmetric: Any) -> Any:
+    """A shift that makes every eigenvalue positive, so that singular vectors are eigenvectors."""
+    return 2 * np.linalg.norm(symmetric, axis=(-2, -1), keepdims=True)
+
+
+def pinv(a: Any, rcond: Any = 1e-15) -> Any:
+    a = lift(a).astype(float)
+    if a.shape[-2] < a.shape[-1]:
+        return pinv(a.mT, rcond).mT
+    columns, rotation = _orthogonalised(a)
+    squares = (columns * columns).sum(-2, keepdims=True)
+    negligible = squares <= rcond**2 * squares.max(-1, keepdims=True)
+    return np.where(negligible, 0, rotation / squares) @ columns.mT
+
+
+def lstsq(a: Any, b: Any, rcond: Any = None) -> Any:
+    a, b = lift(a), lift(b)
+    rcond = np.finfo(float).eps * max(a.shape) if rcond is None else rcond
+    solution, singular = pinv(a, rcond) @ b, svdvals(a)
+    tall = a.shape[0] > a.shape[1]
+    residuals = np.atleast_1d(np.square(b - a @ solution).sum(0)) if tall else np.empty(0)
+    return solution, residuals, (singular > rcond * singular[0]).sum(), singular
+
+
+def polyfit(x: Any, y: Any, deg: int) -> Any:
+    powers = np.vander(lift(x).astype(float), deg + 1)
+    scale = np.linalg.norm(powers, axis=0)
+    return (lstsq(powers / scale, y)[0].T / scale).T

@@ -1,0 +1,38 @@
+"""Holding both replays to NumPy's own answers."""
+
+import copy
+
+import numpy as np
+
+from explorable.live import record, replay
+from explorable.live.agreement import replay_in_javascript
+
+
+def entries(result):
+    parts = result if isinstance(result, tuple | list) else [result]
+    return {str(place): part for place, part in enumerate(parts)}
+
+
+def assert_replays(function, samples, tolerance=1e-11):
+    """Each sample is a dict of arguments. Values, shapes and types must all be NumPy's."""
+
+    def flat(inputs):
+        return entries(function(**inputs))
+
+    recording = record(flat, samples[0])
+    with np.errstate(all="ignore"):
+        truths = [flat(copy.deepcopy(sample)) for sample in samples]
+    inputs = {name: np.array([sample[name] for sample in samples]) for name in samples[0]}
+    in_numpy, in_page = replay(recording, inputs), replay_in_javascript(recording, inputs)
+    for name in truths[0]:
+        wanted = np.array([truth[name] for truth in truths])
+        if name in recording.constants:
+            constant = np.array([recording.constants[name]] * len(samples))
+            np.testing.assert_array_equal(constant, wanted, strict=True)
+            continue
+        assert (in_numpy[name].shape, in_numpy[name].dtype) == (wanted.shape, wanted.dtype), name
+        for got in (in_numpy[name], in_page[name]):
+            np.testing.assert_allclose(
+                got.astype(float), wanted.astype(float), tolerance, tolerance, err_msg=name
+            )
+    return recording

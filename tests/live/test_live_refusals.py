@@ -1,0 +1,119 @@
+"""What cannot be recorded fails at the author's line, with a remedy."""
+
+import contextlib
+import math
+import traceback
+
+import numpy as np
+import pytest
+
+from explorable.errors import AuthorError
+from explorable.live import iterate, record, replay, tape
+from explorable.live.agreement import replay_in_javascript
+
+DATA = np.array([3.0, -1.0, 4.0])
+NAMES = {"math": math, "iterate": iterate, "suppress": contextlib.suppress, "DATA": DATA}
+
+
+def trace(source):
+    """Record statements as a lab would hold them, with sliders x and n and an array v."""
+    lab = {"np": np, **NAMES}
+    body = source.replace("\n", "\n    ")
+    exec(compile(f"def f(x, n, v):\n    {body}\n", "lab.py", "exec"), lab)
+    try:
+        return record(lambda inputs: {"y": lab["f"](**inputs)}, {"x": 0.5, "n": 1, "v": DATA})
+    finally:
+        assert lab["np"] is np
+        assert tape.current.get() is None
+
+
+@pytest.mark.parametrize(
+    ("source", "remedy"),
+    [
+        ("if x > 0: pass", "np.where"),
+        ("max(x, 0)", "np.maximum"),
+        ("float(x)", "Leave out `float`"),
+        ("math.sin(x)", "np.sin"),
+        ("int(x)", "astype"),
+        ("range(n)", "longest case"),
+        ("v[:n]", "longest case"),
+        ("[1, 2][n]", "np.take"),
+        ("iterate(abs, x, steps=n)", "longest case"),
+        ("np.zeros(n)", "bake"),
+        ("np.arange(n)", "np.linspace"),
+        ("np.roll(v, n)", "Choice"),
+        ("f'{x:.2f}'", "fmt"),
+        ("str(n)", "fmt"),
+        ("{1: 2}[n]", "Choice"),
+        ("DATA[n]", "np.take"),
+        ("DATA[v > 0]", "np.where"),
+        ("v[v > 0]", "np.where"),
+        ("v[v > 0] = v", "np.where"),
+        ("np.where(v > 0)", "np.argmax"),
+        ("v[x]", "astype"),
+        ("np.fft.fft([x, 1])", "np.stack"),
+        ("np.sum(v, where=v > 0)", "Leave the argument out"),
+        ("np.cumsum(v, out=v)", "Leave the argument out"),
+        ("np.add.at(np.zeros(2), [0], 1)", "mask"),
+        ("np.fft.fft(v)", "operations.md"),
+        ("v.tobytes()", "bake"),
+        ("x * 1j", "imaginary"),
+        ("x * DATA.astype(np.float32)", "astype"),
+        ("v.astype(np.int8)", "astype"),
+        ("n + 2**60", "floats"),
+        ("a = DATA.copy(); a += x", "a = a + b"),
+        ("a = DATA.copy(); a[0] = x", "np.array(data)"),
+        ("a = DATA.copy(); a[:] = v", "np.array(data)"),
+        ("a = np.arange(3); a += x", "floats"),
+        ("~(x > 0)", "np.logical_not"),
+        ("[1, 2] * n", "array"),
+        ("round(x, 1)", "np.round"),
+        ("with suppress(Exception): float(x)", "Leave out `float`"),
+        ("np.outer(np.ones(2000) * x, np.ones(2000))", "coarser"),
+        ("kept = []; iterate(lambda s: kept.append(s) or s, x, steps=2); kept[-1] + 1", "state"),
+        ("a = np.zeros(1); iterate(lambda s: a.fill(s) or s, x, steps=2)", "state"),
+        ("r = np.random.default_rng(0); iterate(lambda s: s + r.random(), x, steps=2)", "before"),
+        ("t = iter(range(99)); iterate(lambda s: s + next(t), x, steps=2)", "counter"),
+        ("iterate(lambda s: s[None], x, steps=2)", "shape"),
+    ],
+)
+def test_refusal(source, remedy):
+    with pytest.raises(AuthorError) as caught:
+        trace(source)
+    assert remedy in caught.value.remedy
+    assert "drop `live=True`" in caught.value.remedy
+    assert ("lab.py", 2) in [(f.filename, f.lineno) for f in traceback.extract_tb(caught.tb)]
+
+
+def test_an_endless_recording_is_stopped(monkeypatch):
+    monkeypatch.setattr(tape, "MOST_NODES", 500)
+    with pytest.raises(AuthorError, match="`iterate`"):
+        trace("while True: x = x + 1")
+
+
+def test_a_stand_in_dies_with_its_trace():
+    kept = []
+    record(lambda inputs: kept.append(inputs["x"]) or {}, {"x": 1.0})
+    with pytest.raises(AuthorError, match="was kept"):
+        record(lambda inputs: {"y": inputs["x"] + kept[0]}, {"x": 1.0})
+
+
+def test_the_authors_own_errors_pass_through():
+    with pytest.raises(ValueError, match="broadcast"):
+        trace("v + np.ones(2)")
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("return v[n]", "index 60 is outside an axis of length 3"),
+        ("return np.int64(2) ** n", "not exact"),
+        ("return np.int64(2) ** -n", "not exact"),
+        ("return (v / 0).astype(int)", "not exact"),
+    ],
+)
+def test_what_only_a_value_reveals_fails_the_sweep_and_is_nan_in_the_page(source, message):
+    recording, inputs = trace(source), {"n": np.array([60]), "v": DATA[None]}
+    with pytest.raises(AuthorError, match=message):
+        replay(recording, inputs)
+    assert np.isnan(replay_in_javascript(recording, inputs)["y"]).all()
