@@ -1,8 +1,63 @@
 // Builds the theme that ships in the package, from templates/ and the npm dependencies.
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { buildSync } from "esbuild";
 
 const theme = "generator/explorable/default_theme";
+const read = (path) => readFileSync(path, "utf8");
+const packages = new Set();
+
+function bundle(entry, outfile, globalName) {
+  const { metafile } = buildSync({
+    entryPoints: [`templates/script/${entry}`],
+    outfile: `${theme}/${outfile}`,
+    globalName,
+    bundle: true,
+    minify: true,
+    metafile: true,
+    target: "es2022",
+    legalComments: "none",
+  });
+  for (const input of Object.keys(metafile.inputs)) {
+    const folder = input.match(/^.*node_modules\/[^/]+/);
+    if (folder) packages.add(folder[0]);
+  }
+}
+
+/** A package's stylesheet with only its WOFF2 fonts, which are copied into the theme. */
+function withFonts(name, sheet) {
+  packages.add(`node_modules/${name}`);
+  const folder = `node_modules/${name}/${sheet.replace(/[^/]*$/, "")}`;
+  return read(`node_modules/${name}/${sheet}`)
+    .replace(/\/\*.*?\*\//g, "")
+    .replace(/src:\s*url\(([^)]+\.woff2)\)[^;}]*/g, (_, path) => {
+      cpSync(folder + path, `${theme}/fonts/${basename(path)}`);
+      return `src:url(fonts/${basename(path)}) format("woff2")`;
+    });
+}
+
+function licence(folder) {
+  const { name, version, license } = JSON.parse(read(`${folder}/package.json`));
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+  return `${name} ${version}\n\n${file ? read(`${folder}/${file}`) : license}`;
+}
+
 rmSync(theme, { recursive: true, force: true });
-mkdirSync(`${theme}/engine`, { recursive: true });
-cpSync("node_modules/katex/dist/katex.min.js", `${theme}/engine/katex.js`);
+cpSync("templates", theme, { recursive: true });
+mkdirSync(`${theme}/engine`);
+bundle("main.js", "page.js");
+bundle("vega.js", "vega.js", "explorableVega");
+bundle("evaluator.js", "engine/evaluator.js", "evaluator");
+bundle("format.js", "engine/format.js", "formats");
+const sheets = [
+  withFonts("@fontsource-variable/source-serif-4", "wght.css"),
+  withFonts("@fontsource-variable/source-serif-4", "wght-italic.css"),
+  withFonts("@fontsource-variable/source-sans-3", "wght.css"),
+  withFonts("@fontsource-variable/source-sans-3", "wght-italic.css"),
+  withFonts("katex", "dist/katex.min.css"),
+];
+writeFileSync(`${theme}/vendor.css`, sheets.join("\n"));
+const notices = [...new Set([...packages].sort().map(licence))];
+writeFileSync(`${theme}/licenses.txt`, notices.join("\n\n----\n\n"));
+// Last, because make takes this file to mean that the theme is whole.
+writeFileSync(`${theme}/engine/katex.js`, read("node_modules/katex/dist/katex.min.js"));

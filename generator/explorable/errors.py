@@ -28,8 +28,7 @@ class AuthorError(Exception):
         text = f"{self.cause}\n  {self.remedy}" if self.remedy else self.cause
         if self.path is None:
             return text
-        near = self.path.is_relative_to(Path.cwd())
-        return f"{self.path.relative_to(Path.cwd()) if near else self.path}:{self.line or 1}: {text}"
+        return f"{short_path(self.path)}:{self.line or 1}: {text}"
 
 
 class AuthorErrors(Exception):
@@ -55,3 +54,7 @@ def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:
         return f"Did you mean `{close[0]}`?"
     listed = f"Known: {', '.join(names[:12])}{', …' if len(names) > 12 else '.'}" if names else ""
     return f"{otherwise} {listed}".strip()
+
+
+def short_path(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -1,29 +1,47 @@
 """Running the theme's JavaScript (KaTeX, the page's evaluator) during a build."""
 
-import atexit
 import functools
+import queue
 import threading
-from typing import TYPE_CHECKING, Any
+from concurrent.futures import Future
+from typing import Any
 
 from explorable.files import DEFAULT_THEME
 
-if TYPE_CHECKING:
-    from py_mini_racer import MiniRacer
-
-_one_at_a_time = threading.Lock()
-
-
-@functools.cache
-def _engine(script: str) -> "MiniRacer":
-    from py_mini_racer import MiniRacer  # A cached build never needs it.
-
-    engine = MiniRacer()
-    atexit.register(engine.close)
-    engine.eval((DEFAULT_THEME / "engine" / script).read_text(encoding="utf-8"))
-    return engine
+Request = tuple[str, str, tuple[Any, ...], Future[Any]]
+_starting = threading.Lock()
 
 
 def call(script: str, function: str, *arguments: Any) -> Any:
     """Apply a JavaScript function expression to JSON arguments, with `script` loaded."""
-    with _one_at_a_time:
-        return _engine(script).call(f"({function})", *arguments)
+    return begin(script, function, *arguments).result()
+
+
+def begin(script: str, function: str, *arguments: Any) -> Future[Any]:
+    answer: Future[Any] = Future()
+    with _starting:
+        _requests().put((script, function, arguments, answer))
+    return answer
+
+
+@functools.cache
+def _requests() -> queue.SimpleQueue[Request]:
+    # V8 guards its memory per thread: touching an engine from another, even to close it, crashes.
+    requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
+    threading.Thread(target=_answer_forever, args=[requests], daemon=True).start()
+    return requests
+
+
+def _answer_forever(requests: queue.SimpleQueue[Request]) -> None:
+    engines: dict[str, Any] = {}
+    while True:
+        script, function, arguments, answer = requests.get()
+        try:
+            if script not in engines:
+                from py_mini_racer import MiniRacer
+
+                engines[script] = MiniRacer()
+                engines[script].eval((DEFAULT_THEME / "engine" / script).read_text("utf-8"))
+            answer.set_result(engines[script].call(f"({function})", *arguments))
+        except Exception as failure:
+            answer.set_exception(failure)

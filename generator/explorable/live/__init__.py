@@ -5,11 +5,12 @@ from explorable.live.batch import replay
 from explorable.live.loops import iterate
 from explorable.live.recorder import record
 from explorable.live.recording import Recording
-from explorable.live.traced import as_array, is_traced
+from explorable.live.traced import adopt, as_array, is_traced
 
 __all__ = [
     "Agreement",
     "Recording",
+    "adopt",
     "as_array",
     "is_traced",
     "iterate",

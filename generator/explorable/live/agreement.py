@@ -14,7 +14,8 @@ from explorable.live.loops import witnessed
 from explorable.live.recorder import Traceable
 from explorable.live.recording import Node, Recording
 
-TOLERANCE = 1e-8
+# The six digits that a page shows. Cancellation, as in a finite difference, costs the rest.
+TOLERANCE = 1e-6
 
 # Numbers travel as hexadecimal bytes: JSON has no NaN, and decimals are slow to write.
 _RUN_EACH = """(json, inputs, count) => {

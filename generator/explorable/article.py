@@ -1,0 +1,167 @@
+"""One page from its Markdown and its lab: HTML, the data its script reads, and its files."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from explorable.addresses import Addresses, CrossLink
+from explorable.cache import Cache, Ledger
+from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
+from explorable.lab.client import Lab
+from explorable.lab.controls import Control, Point, Slider
+from explorable.lab.reports import AuditReport, Shipment
+from explorable.prose.contract import Block, Context, Prose
+from explorable.sources import Page, Site
+from explorable.style import TEXT_COLORS
+from explorable.theme import Theme
+
+# Stands for the audit list until the audits have run, which waits for the page to be sound.
+_AUDITS_PLACE = "<!--audits-->"
+
+
+@dataclass(frozen=True)
+class Article:
+    prose: Prose
+    title: tuple[str, str]
+    abstract: tuple[str, str]
+    html: str
+    # What the page's script reads; empty if nothing on the page can change.
+    data: dict[str, Any]
+    pieces: dict[str, bytes]
+    files: dict[str, bytes]
+    picture: str
+    figures: int
+    controls: dict[str, Control]
+    cross_links: list[CrossLink]
+    # A digest of everything it was made from.
+    identity: str = ""
+
+
+def bibliographies(site: Site, page: Page) -> list[Any]:
+    return sorted({*site.content.glob("[!.]*.bib"), *page.path.parent.glob("[!.]*.bib")})
+
+
+def write_article(
+    site: Site, page: Page, lab: Lab | None, theme: Theme, cache: Cache, ledger: Ledger
+) -> Article:
+    # Imported here because a cached build renders nothing.
+    from explorable.drawing import NARROW
+    from explorable.figures import Figures
+    from explorable.prose.render import render_prose
+    from explorable.values import LabNames, ShownValues, fmt
+
+    errors: list[AuthorError] = []
+    controls: dict[str, Control] = {}
+    try:
+        controls = lab.contents().controls if lab else {}
+    except (AuthorError, AuthorErrors) as failure:
+        errors = each_error(failure)
+    values = ShownValues()
+    figures = Figures(site, page, lab, values, theme, cache)
+    addresses = Addresses(site, page, None if errors else controls, cache, ledger)
+    context = Context(
+        names=LabNames(lab, {"figure": figures.figure, "audits": _audits}),
+        filters={"fmt": fmt},
+        show=lambda shown: shown if isinstance(shown, Block) else values.span(shown),
+        link=addresses.resolve,
+        macros=site.config.macros | page.front.macros,
+        bibliographies=bibliographies(site, page),
+        colors=[*TEXT_COLORS, *site.config.colors],
+    )
+    fields = {
+        name: (text, page.lines[name])
+        for name in ("title", "abstract")
+        if (text := getattr(page.front, name).strip())
+    }
+    try:
+        prose = render_prose(page.body, page.path, page.first_line, context, fields)
+        errors += _outside_resources(prose, addresses, page)
+    except AuthorErrors as failure:
+        errors += failure.errors
+    if errors:
+        raise AuthorErrors(errors)
+
+    keys = {key for resolved in values.resolved for key in resolved.keys}
+    for chart, _ in figures.charts:
+        keys.update(k for k in [*chart.tables.values(), *chart.signals.values()] if "/" in k)
+    shipment = lab.ask("ship", sorted(keys)) if lab else Shipment({}, {}, 0, 0.0, 0)
+    body = prose.html
+    if _AUDITS_PLACE in body:
+        audits: list[AuditReport] = lab.ask("audits") if lab else []
+        body = body.replace(
+            _AUDITS_PLACE, theme.render("audits.html", audits=audits, replay=shipment)
+        )
+    if lab and page.front.picture:
+        if page.front.picture not in (known := lab.contents().charts):
+            remedy = suggest(page.front.picture, known)
+            raise AuthorError("`picture` names no chart.", remedy, page.path, page.lines["picture"])
+        pictured = [figures.drawn(page.front.picture, NARROW)]
+    else:
+        pictured = figures.charts
+    data = {
+        "controls": {name: _control_data(control) for name, control in controls.items()},
+        "experiments": shipment.experiments,
+        "values": values.recipes,
+        "charts": [_chart_data(*pair) for pair in figures.charts],
+    }
+    untitled = page.name.split("/")[-1] or site.config.title
+    return Article(
+        prose=prose,
+        title=prose.fields.get("title", (html.escape(untitled), untitled)),
+        abstract=prose.fields.get("abstract", ("", "")),
+        html=body,
+        data=data if data["values"] or data["charts"] else {},
+        pieces=shipment.pieces | figures.pieces,
+        files=addresses.files | figures.files,
+        picture=pictured[0][1].stills[-1].svg if pictured else "",
+        figures=body.count('<figure class="figure'),
+        controls=controls,
+        cross_links=addresses.cross_links,
+    )
+
+
+def _audits() -> Block:
+    return Block(lambda *_: f'<div class="audits">{_AUDITS_PLACE}</div>')
+
+
+def _outside_resources(prose: Prose, addresses: Addresses, page: Page) -> Iterable[AuthorError]:
+    for written in re.findall(
+        r'<img\b[^<>]* src="((?:https?:)?//[^"]*)"', prose.html + prose.notes
+    ):
+        yield AuthorError(
+            "This image is on another site, so the page would not read offline.",
+            "Save it in the essay's folder, and give its file name.",
+            page.path,
+            addresses.outside.get(html.unescape(written), page.first_line),
+        )
+
+
+def _control_data(control: Control) -> dict[str, Any]:
+    axes = []
+    for axis in control.axes:
+        data: dict[str, Any] = {"size": axis.size, "start": axis.default_index}
+        if isinstance(axis, Slider):
+            # As text, because they may pass 2**53.
+            data |= {"first": str(axis.first), "stride": str(axis.stride)}
+            data |= {"decimals": axis.decimals, "format": axis.format}
+        else:
+            assert not isinstance(control, Slider | Point)
+            data |= {"labels": control.labels, "options": list(map(control.plain, control.labels))}
+        axes.append(data)
+    return {"axes": axes}
+
+
+def _chart_data(chart: Any, drawing: Any) -> dict[str, Any]:
+    return {
+        "name": chart.name,
+        "spec": {key: value for key, value in drawing.vega.items() if key != "$schema"},
+        "tables": chart.tables,
+        "signals": chart.signals,
+        "controls": chart.controls,
+        "drag": chart.drag,
+        "ratio": chart.equal_aspect,
+        "layout": drawing.layout,
+        "paddings": [still.padding for still in drawing.stills],
+    }

@@ -1,0 +1,113 @@
+"""The `explorable` command."""
+
+import os
+import shutil
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from explorable.errors import AuthorError, AuthorErrors, short_path
+from explorable.files import PACKAGE
+
+_FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+_directory = click.argument("directory", type=_FOLDER, default=".")
+_no_cache = click.option(
+    "--no-cache", is_flag=True, help="Rerun everything; leave the cache alone."
+)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (AuthorError, AuthorErrors) as failure:
+            click.echo(failure, err=True)
+        except OSError as failure:
+            click.echo(f"{failure}\n  Check the free space and permissions there.", err=True)
+        except KeyboardInterrupt:
+            os._exit(130)  # Without waiting for labs; their processes end with this one.
+        sys.exit(1)
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="explorable")
+def main() -> None:
+    """Turn Markdown and NumPy into audited, interactive essays. DIRECTORY holds content/."""
+
+
+@main.command()
+@_directory
+@click.option("--out", type=_FOLDER, help="Where to write the site.  [default: DIRECTORY/site]")
+@_no_cache
+@click.option("--single-file", is_flag=True, help="Write each essay as one file that works alone.")
+def build(directory: Path, out: Path | None, no_cache: bool, single_file: bool) -> None:
+    """Run the experiments and audits, and write the site."""
+    started = time.perf_counter()
+    from explorable.build import build as build_site
+    from explorable.writer import check_output, write_site
+
+    out = (out or directory / "site").resolve()
+    check_output(directory, out)
+    built = build_site(directory, not no_cache, single_file)
+    write_site(out, built.files)
+    click.echo(
+        f"Built {_count(built.pages, 'page')} in {time.perf_counter() - started:.1f} s: "
+        f"{_totals(built.audits)}, {sum(map(len, built.files.values())):,} bytes.\n"
+        f"Open {short_path(out / 'index.html')}"
+    )
+
+
+@main.command()
+@_directory
+@_no_cache
+def audit(directory: Path, no_cache: bool) -> None:
+    """Run the audits and list them, without writing the site."""
+    from explorable.build import audit as audit_site
+
+    audits = audit_site(directory, not no_cache)
+    for essay, report in audits:
+        click.echo(f"{essay}/{report.name}: {_totals([(essay, report)])}. {report.claim}")
+    click.echo(f"{_count(len(audits), 'audit')}: {_totals(audits)}.")
+
+
+@main.command()
+@_directory
+@click.option("--port", default=8000, show_default=True, help="0 picks a free one.")
+def serve(directory: Path, port: int) -> None:
+    """Preview the site on this machine, rebuilding on every save."""
+    from explorable.preview import serve as serve_site
+
+    serve_site(directory, port)
+
+
+@main.command()
+@click.argument("directory", type=_FOLDER)
+def new(directory: Path) -> None:
+    """Start a site with one small essay and a GitHub Pages workflow."""
+    starter = PACKAGE / "starter"
+    # Packaging tools drop dotfiles, so the starter spells them `dot-`.
+    targets = {
+        directory / path.relative_to(starter).as_posix().replace("dot-", "."): path
+        for path in sorted(starter.rglob("*"))
+        if path.is_file() and path.suffix != ".pyc"
+    }
+    for target in targets:
+        if target.exists():
+            raise AuthorError(f"{target} exists already.", "Give `new` an empty or new folder.")
+    for target, path in targets.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target)
+    click.echo(f"Made {directory}. Preview it with: explorable serve {short_path(directory)}")
+
+
+def _totals(audits: list[tuple[str, Any]]) -> str:
+    settings = sum(report.settings for _, report in audits)
+    checks = sum(report.passed for _, report in audits)
+    return f"{_count(settings, 'setting')} audited, {_count(checks, 'check')} passed"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

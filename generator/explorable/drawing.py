@@ -1,0 +1,131 @@
+"""Compiling a chart to Vega, and drawing it to SVG so that the page is whole without scripts."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import vl_convert
+
+from explorable.errors import AuthorError
+from explorable.lab.fields import dictionaries
+from explorable.lab.reports import ChartReport
+from explorable.style import chart_config
+
+# A phone's column. A wider panel is drawn at this width too, since shrunken text is illegible.
+NARROW, WIDEST_FOR_PHONES, TALLEST_PLOT = 328, 400, 430
+_AXIS_ROOM = 48
+_ORIGIN = re.compile(r'<g [^>]*transform="translate\(([-\d.e]+),([-\d.e]+)\)"')
+_PLOT = re.compile(r'<path class="background"[^>]* d="M[\d.,]+h([\d.]+)v([\d.]+)h')
+
+
+@dataclass(frozen=True)
+class Still:
+    svg: str
+    width: float
+    height: float
+    # Around the plot: left, top, right, bottom. The live chart keeps them, so nothing jumps.
+    padding: tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    vega: dict[str, Any]
+    # The widest first.
+    stills: list[Still]
+    # "fixed" axes keep their padding, "fitted" ones follow the data; "natural" sizes itself.
+    layout: str
+
+
+def draw(chart: ChartReport, width: int) -> Drawing:
+    spec = {**chart.spec, "config": chart_config(chart.spec.get("config", {}))}
+    channels = {channel for view in dictionaries(spec) for channel in view.get("encoding", ())}
+    stepped = any(isinstance(spec.get(size), dict) for size in ("width", "height"))
+    single = ("mark" in spec or "layer" in spec) and not channels & {"row", "column", "facet"}
+    try:
+        if stepped or not single:
+            vega = vl_convert.vegalite_to_vega(spec)
+            return Drawing(vega, [_still(vega, chart)], "natural")
+        vega = vl_convert.vegalite_to_vega(spec | {"width": 300, "height": 300})
+        _clip_marks(vega)
+        if isinstance(spec.get("width"), int | float):
+            width = min(width, int(spec["width"]) + _AXIS_ROOM)
+        if chart.equal_aspect:
+            width = min(width, round(TALLEST_PLOT / chart.equal_aspect) + _AXIS_ROOM)
+        widths = [width, NARROW] if width > WIDEST_FOR_PHONES else [width]
+        stills = [_still(_sized(vega, chart, each), chart) for each in widths]
+    except ValueError as failure:
+        reason = re.sub(r"^\w*Error: ", "", [*str(failure).splitlines(), ""][1]) or str(failure)
+        remedy = "Check its expressions and encodings."
+        if "signal name" in reason:
+            remedy = "Use the control itself, as in alt.datum.step <= steps, not its name."
+        raise AuthorError(
+            f"Vega cannot draw `{chart.name}`: {reason}.", remedy, chart.path, chart.line
+        ) from None
+    axes = [scale for scale in vega.get("scales", []) if scale["name"] in ("x", "y")]
+    fixed = all(isinstance(scale.get("domain"), list) for scale in axes) or chart.equal_aspect
+    return Drawing(vega, stills, "fixed" if fixed else "fitted")
+
+
+def _sized(vega: dict[str, Any], chart: ChartReport, width: int) -> dict[str, Any]:
+    if chart.equal_aspect:
+        height = {"name": "height", "update": f"width * {chart.equal_aspect}"}
+        sizes = {"signals": [height, *vega.get("signals", [])], "height": 0}
+    elif isinstance(own := chart.spec.get("height"), int | float):
+        sizes = {"height": own}
+    else:
+        sizes = {"height": round(150 + width / 4.5)}
+    return vega | sizes | {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
+
+
+def _clip_marks(vega: dict[str, Any]) -> None:
+    """Keep what leaves the axes from covering their labels, but let a dot on the edge be whole."""
+    for mark in vega.get("marks", []):
+        if (
+            mark["type"] not in ("text", "arc")
+            and "clip" not in mark
+            and "handle" not in mark.get("style", [])
+        ):
+            reach = 7 if mark["type"] == "symbol" else 1
+            path = "'M-#,-#H' + (width + #) + 'V' + (height + #) + 'H-#Z'".replace("#", str(reach))
+            for clipped in mark.get("marks", [mark]):
+                clipped.setdefault("clip", {"path": {"signal": path}})
+
+
+def _still(vega: dict[str, Any], chart: ChartReport) -> Still:
+    data = [d | chart.rows.get(d["name"], {}) for d in vega.get("data", [])]
+    svg = vl_convert.vega_to_svg(vega | {"data": data}, allowed_base_urls=[])
+    size = re.search(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg)
+    origin, plot = _ORIGIN.search(svg), _PLOT.search(svg)
+    if not (size and origin and plot):
+        # Vega logs an error in an expression and returns an empty picture.
+        raise ValueError("\nan expression failed, or the chart has no size")
+    width, height, left, top = map(float, size.groups() + origin.groups())
+    if "autosize" in vega and float(plot[1]) < 1:
+        raise ValueError("\nits title, legend or labels leave no room for the plot")
+    padding = (left, top, width - left - float(plot[1]), height - top - float(plot[2]))
+    return Still(_tidied(svg), width, height, padding)
+
+
+def _tidied(svg: str) -> str:
+    """Without what only a live chart needs, and with ids that do not depend on earlier drawings."""
+    ids = {old: f"id{n}" for n, old in enumerate(re.findall(r' id="([^"]+)"', svg))}
+
+    def tidy(tag: re.Match[str]) -> str:
+        text = re.sub(
+            r' (role|aria-[a-z]+|pointer-events|version|xmlns:xlink)="[^"]*"| opacity="1"',
+            "",
+            tag[0],
+        )
+        text = re.sub(r'(?<= id=")[^"]+|(?<=url\(#)[^)]+', lambda m: ids.get(m[0], m[0]), text)
+        text = re.sub(r' xlink:href="(?!https?:|data:image/)[^"]*"', "", text).replace(
+            "xlink:href", "href"
+        )
+        return re.sub(r"(\d\.\d{2})\d+(?![\de])", r"\1", text)
+
+    svg = re.sub(r'<path class="foreground"[^>]* d=""[^>]*/>', "", svg)
+    return re.sub(r"<[^>]+>", tidy, svg)
+
+
+def with_id_prefix(svg: str, prefix: str) -> str:
+    """Ids are shared by all the pictures on a page."""
+    return re.sub(r'(?<= id=")id(?=\d+")|(?<=url\(#)id(?=\d+\))', f"{prefix}-", svg)

@@ -1,0 +1,142 @@
+"""`figure` and `audits` in Markdown: panels, the controls they depend on, and their downloads."""
+
+import re
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+from explorable.cache import Cache, digest
+from explorable.drawing import Drawing, draw, with_id_prefix
+from explorable.errors import AuthorError, AuthorErrors, each_error
+from explorable.lab.client import Lab
+from explorable.lab.reports import ChartReport
+from explorable.prose.contract import Block
+from explorable.sources import Page, Site, relative_url
+from explorable.style import with_fixed_colors
+from explorable.theme import Theme
+from explorable.values import ChartName, ShownValues
+
+# The widths that templates/style/layout.css gives the text, a wide figure and the gap in it.
+TEXT_WIDTH, WIDE_WIDTH, GAP = 660, 990, 20
+
+
+class Figures:
+    def __init__(
+        self,
+        site: Site,
+        page: Page,
+        lab: Lab | None,
+        values: ShownValues,
+        theme: Theme,
+        cache: Cache,
+    ) -> None:
+        self.site, self.page, self.lab, self.values = site, page, lab, values
+        self.theme, self.cache = theme, cache
+        self.charts: list[tuple[ChartReport, Drawing]] = []
+        self.files: dict[str, bytes] = {}
+        self.pieces: dict[str, bytes] = {}
+
+    def figure(
+        self,
+        *names: object,
+        caller: Callable[[], str] | None = None,
+        caption: str = "",
+        label: str | None = None,
+        wide: bool | None = None,
+    ) -> Block:
+        charts = [name.name for name in names if isinstance(name, ChartName)]
+        if not (self.lab and charts) or len(charts) < len(names):
+            raise AuthorError(
+                "`figure` takes the names of charts.",
+                "Mark a function in lab.py with @chart, and write its name without quotes.",
+            )
+        columns = {1: 1, 2: 2, 4: 2}.get(len(charts), 2 if wide is False else 3)
+        wide = columns == 3 if wide is None else wide
+        width = ((WIDE_WIDTH if wide else TEXT_WIDTH) - GAP * (columns - 1)) // columns
+        panels, errors = [], []
+        for name in charts:
+            try:
+                panels.append(self.drawn(name, width))
+            except (AuthorError, AuthorErrors) as failure:
+                errors += each_error(failure)
+        if errors:
+            raise AuthorErrors(errors)
+        layout = {"columns": columns, "wide": wide}
+        return Block(
+            lambda html, number, id: self._render(panels, html, number, id, layout),
+            caption=caller() if caller else caption,
+            numbered=True,
+            label=label,
+        )
+
+    def drawn(self, name: str, width: int) -> tuple[ChartReport, Drawing]:
+        assert self.lab
+        chart: ChartReport = self.lab.ask("chart", name)
+        for color in set(
+            re.findall(
+                r"var\(--([\w-]+)\)", with_fixed_colors(repr(chart.spec), self.site.config.colors)
+            )
+        ):
+            remedy = "Use a palette colour, or name this one under [colors] in site.toml."
+            raise AuthorError(
+                f"`{name}` uses an unknown colour `{color}`.", remedy, chart.path, chart.line
+            )
+        key = digest(chart.spec, chart.rows, chart.equal_aspect)
+        slot = (self.lab.file.path, "drawing", name, width)
+        return chart, self.cache.remember(slot, key, {}, lambda: draw(chart, width))
+
+    def _render(
+        self,
+        panels: list[tuple[ChartReport, Drawing]],
+        caption: str,
+        number: int,
+        id: str,
+        layout: dict[str, Any],
+    ) -> str:
+        assert self.lab
+        names = [chart.name for chart, _ in panels]
+        in_caption = [
+            self.values.resolved[int(n)] for n in re.findall(r'data-value="(\d+)"', caption)
+        ]
+        used = {name for chart, _ in panels for name in chart.controls}
+        used.update(name for value in in_caption for name in value.controls)
+        first = len(self.charts)
+        self.charts += panels
+        return self.theme.render(
+            "figure.html",
+            id=id,
+            number=number,
+            caption=caption,
+            panels=[
+                {
+                    "index": index,
+                    "chart": chart,
+                    "stills": drawing.stills,
+                    "svgs": [
+                        with_id_prefix(s.svg, f"still{index}-{n}")
+                        for n, s in enumerate(drawing.stills)
+                    ],
+                }
+                for index, (chart, drawing) in enumerate(panels, first)
+            ],
+            controls={n: c for n, c in self.lab.contents().controls.items() if n in used},
+            code=self.lab.ask("listing", names),
+            **self._publish_spec(names, number),
+            **layout,
+        )
+
+    def _publish_spec(self, names: list[str], number: int) -> dict[str, str]:
+        assert self.lab
+        spec = with_fixed_colors(
+            self.lab.ask("standalone", names), self.site.config.colors
+        ).encode()
+        name = f"figure-{number}.vl.json"
+        if self.site.single_file:
+            self.pieces[name] = zlib.compress(spec)
+            return {"spec_url": "", "spec_piece": name}
+        address = f"{self.page.name}/{name}".lstrip("/")
+        self.files[address] = spec
+        return {
+            "spec_url": relative_url(address, self.site.address(self.page.name)),
+            "spec_piece": "",
+        }

@@ -1,0 +1,37 @@
+"""Values as text. templates/script/format.js gives the same text in the browser."""
+
+import json
+import math
+import re
+from typing import Any
+
+from explorable.errors import AuthorError
+
+# The part of Python's format language that the browser also speaks: all but `n`, `c` and `#`.
+_SPEC = re.compile(r"(.?[<>=^])?([-+ ]?)z?\d*[,_]?(\.\d+)?[bdeEfFgGosxX%]?", re.DOTALL)
+
+
+def format_value(value: Any, spec: str = "") -> str:
+    match = _SPEC.fullmatch(spec) if isinstance(spec, str) else None
+    if not match:
+        raise AuthorError(f"`{spec}` is not a format.", 'Write one like ".3g", ".1%" or ",d".')
+    if isinstance(value, float):
+        if math.isnan(value):
+            return "NaN"
+        if math.isinf(value):
+            return "-∞" if value < 0 else f"{match[2]}∞"
+        spec = spec or "zg"
+    try:
+        return format(value, spec)
+    except (ValueError, TypeError) as error:
+        remedy = 'Use ".0f" to round a float.' if spec.endswith("d") else "Choose another format."
+        raise AuthorError(f'fmt("{spec}") does not suit {value!r}: {error}.', remedy) from None
+
+
+def json_number(value: Any) -> Any:
+    """JSON has no infinity or NaN, so they travel as the strings that Number() reads."""
+    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def compact_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False)

@@ -1,0 +1,54 @@
+"""Turning an exception in a lab into a message at the author's own line."""
+
+import functools
+import site
+import sysconfig
+import traceback
+from pathlib import Path
+
+from explorable.errors import AuthorError, suggest
+from explorable.files import PACKAGE
+
+_LIBRARY_FOLDERS: tuple[str | Path, ...] = (
+    *site.getsitepackages(),
+    site.getusersitepackages(),
+    sysconfig.get_path("stdlib"),
+    PACKAGE,
+)
+
+
+@functools.cache
+def is_authors(filename: str) -> bool:
+    """False for Python's own files, installed packages and the generator."""
+    path = Path(filename)
+    return path.is_absolute() and not any(map(path.is_relative_to, _LIBRARY_FOLDERS))
+
+
+def blame(failure: BaseException) -> AuthorError:
+    if isinstance(failure, SyntaxError) and is_authors(failure.filename or ""):
+        cause = f"Python cannot read this line: {failure.msg}."
+        return AuthorError(
+            cause, "Correct the syntax.", Path(failure.filename or ""), failure.lineno
+        )
+    frames = [
+        (frame, line)
+        for frame, line in traceback.walk_tb(failure.__traceback__)
+        if is_authors(frame.f_code.co_filename)
+    ]
+    # NumPy rewraps some errors raised inside its protocols.
+    error = next((e for e in (failure, failure.__cause__) if isinstance(e, AuthorError)), None)
+    if error is None:
+        remedy = "Correct this line, or the values that reach it."
+        if isinstance(failure, NameError) and failure.name and frames:
+            scope = frames[-1][0].f_globals | frames[-1][0].f_locals
+            remedy = suggest(
+                failure.name, [n for n in scope if n[0] != "_"], "Define or import it."
+            )
+        elif isinstance(failure, ModuleNotFoundError):
+            remedy = "Install the package, or put the module beside lab.py or in content/."
+        elif isinstance(failure, FileNotFoundError):
+            remedy = "A lab runs in its own folder: give the path from there."
+        error = AuthorError(f"{type(failure).__name__}: {str(failure).strip()[:600]}", remedy)
+    if frames:
+        error.at(Path(frames[-1][0].f_code.co_filename), frames[-1][1])
+    return error

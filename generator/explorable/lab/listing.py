@@ -1,0 +1,68 @@
+"""The code a page shows beside its figures and audits."""
+
+import ast
+import inspect
+import re
+import sys
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+import pygments
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Keyword, Number, String, Text, is_token_subtype
+
+from explorable.lab import runner
+from explorable.lab.blame import is_authors
+from explorable.lab.definitions import Definition
+from explorable.lab.outline import Outline
+
+_ABSOLUTE_PATH = re.compile(r"""(?<=["'])(?:sqlite://)?(?:/|[A-Za-z]:[\\/])[^"'\n]+(?=["'])""")
+
+
+def listing(definitions: Sequence[Definition], follow: bool) -> str:
+    """Their source as HTML; with `follow`, also all of the author's code that they mention."""
+    outline = runner.current.outline
+    assert outline
+    if follow:
+        code = "\n\n\n".join(_excerpts(outline, [d.name for d in definitions], set()))
+    else:
+        code = "\n\n".join(textwrap.dedent(inspect.getsource(d.source)) for d in definitions)
+    tokens = PythonLexer().get_tokens(_ABSOLUTE_PATH.sub(_without_folders, code))
+    # Spans for the coloured tokens only: a page may hold thousands of lines of listings.
+    coloured = (Keyword, String, Number, Comment)
+    plain = [
+        (next((c for c in coloured if is_token_subtype(kind, c)), Text), text)
+        for kind, text in tokens
+    ]
+    html: str = pygments.format(plain, HtmlFormatter(nowrap=True))
+    return html
+
+
+def _excerpts(outline: Outline, names: list[str], shown: set[tuple[Path, int]]) -> list[str]:
+    """One excerpt per file: this one's first, then those of the modules it imports from."""
+    text, imported = "", []
+    statements = outline.needed(names, effects=False)
+    used = {n.id for s in statements for n in ast.walk(s) if isinstance(n, ast.Name)} | set(names)
+    used |= {n.arg for s in statements for n in ast.walk(s) if isinstance(n, ast.arg)}
+    for statement in statements:
+        if (outline.path, statement.lineno) in shown:
+            continue
+        shown.add((outline.path, statement.lineno))
+        if isinstance(statement, ast.ImportFrom):
+            module = sys.modules.get(statement.module or "")
+            if module and is_authors(file := getattr(module, "__file__", None) or ""):
+                wanted = [a.name for a in statement.names if (a.asname or a.name) in used]
+                imported += _excerpts(Outline(inspect.getsource(module), Path(file)), wanted, shown)
+        elif not isinstance(statement, ast.Import):
+            gap = "\n" if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ""
+            text += f"{gap}{outline.text(statement)}\n{gap}"
+    own = re.sub(r"\n{3,}", "\n\n", f"# {outline.path.name}\n\n{text}").strip()
+    return [own, *imported] if text else imported
+
+
+def _without_folders(match: re.Match[str]) -> str:
+    """A path that is real on the author's machine is published as its last part only."""
+    path = Path(match[0].removeprefix("sqlite://"))
+    return f"…/{path.name}" if len(path.parts) > 2 and Path(*path.parts[:2]).exists() else match[0]

@@ -1,0 +1,137 @@
+"""Packing the results a page uses: recordings for live experiments, arrays for baked ones."""
+
+import hashlib
+import struct
+import zlib
+from typing import Any
+
+import numpy as np
+
+from explorable import limits
+from explorable.formats import compact_json, json_number
+from explorable.lab import runner
+from explorable.lab.baking import bake, refuse_oversized, settled
+from explorable.lab.definitions import Experiment
+from explorable.lab.grid import describe
+from explorable.lab.recording import choice_grid, recorded
+from explorable.lab.replaying import with_sources
+from explorable.lab.reports import Shipment
+from explorable.lab.results import Leaves, leaves_of
+
+# Uncompressed. Small enough to load between two moves of a slider.
+PIECE_BYTES = 250_000
+_KINDS = {"f": "float", "i": "int", "u": "int", "b": "bool", "U": "text", "O": "text"}
+
+
+def encode(values: Any) -> dict[str, Any]:
+    array = np.asarray(values)
+    data = [json_number(value) for value in array.ravel().tolist()]
+    return {"kind": _KINDS[array.dtype.kind], "shape": array.shape, "data": data}
+
+
+def ship(keys: list[str]) -> Shipment:
+    """`keys` are "experiment/entry" or "experiment/entry/column"."""
+    wanted, definitions = set(keys), runner.current.definitions
+    named = [definitions[name] for name in sorted({key.split("/")[0] for key in keys})]
+    experiments = with_sources(e for e in named if isinstance(e, Experiment))
+    packed: dict[str, Any] = {}
+    pieces: dict[str, bytes] = {}
+    checked = []
+    for experiment in reversed(experiments):
+        if not any(key.startswith(f"{experiment.name}/") for key in wanted):
+            continue
+        if experiment.live:
+            choices = choice_grid(experiment)
+            variants = [recorded(experiment, choices.setting(at)) for at in range(choices.size)]
+            checked += variants
+            packed[experiment.name] = {
+                "choices": list(choices.free),
+                "variants": [_pack_live(experiment, v.recording, wanted) for v in variants],
+            }
+        else:
+            packed[experiment.name] = _pack_baked(experiment, wanted, pieces)
+        packed[experiment.name]["controls"] = list(experiment.grid.free)
+    return Shipment(
+        packed,
+        pieces,
+        samples=sum(variant.samples for variant in checked),
+        largest_error=max((variant.agreement.largest_error for variant in checked), default=0.0),
+        sensitive=sum(variant.agreement.sensitive for variant in checked),
+    )
+
+
+def _is_wanted(experiment: Experiment, key: str, wanted: set[str]) -> bool:
+    return bool({f"{experiment.name}/{key}", f"{experiment.name}/{key.split('/')[0]}"} & wanted)
+
+
+def _pack_live(experiment: Experiment, whole: Any, wanted: set[str]) -> dict[str, Any]:
+    recording = whole.only([key for key in whole.outputs if _is_wanted(experiment, key, wanted)])
+    wanted.update(recording.inputs)
+    constants = {k: v for k, v in whole.constants.items() if _is_wanted(experiment, k, wanted)}
+    return {
+        "program": recording.to_json(),
+        "inputs": list(recording.inputs),
+        "outputs": {
+            key: {"kind": _KINDS[kind.kind], "shape": shape}
+            for key, (shape, kind) in recording.outputs.items()
+        },
+        "constants": {key: encode(values) for key, values in constants.items()},
+    }
+
+
+def _pack_baked(experiment: Experiment, wanted: set[str], pieces: dict[str, bytes]) -> Any:
+    grid = experiment.grid
+    refuse_oversized(experiment, limits.SHIPPED_BYTES, lambda k: _is_wanted(experiment, k, wanted))
+    default = leaves_of(settled(experiment, grid.default))
+    keys = [key for key in default if _is_wanted(experiment, key, wanted)]
+    baked = bake(experiment)
+    for at, leaves in enumerate(baked.leaves):
+        _check_shippable(experiment, keys, leaves, at)
+    varying = [key for key in keys if baked.varies(key)]
+    length = max(1, PIECE_BYTES // max(1, sum(8 * np.size(default[key]) for key in varying)))
+    names = []
+    for start in range(0, grid.size if varying else 0, length):
+        piece = _pack_piece(varying, baked.leaves[start : start + length])
+        names.append(hashlib.sha256(piece).hexdigest()[:16])
+        pieces[names[-1]] = piece
+    return {
+        "initial": {key: encode(default[key]) for key in keys},
+        "length": length,
+        "pieces": names,
+    }
+
+
+def _check_shippable(experiment: Experiment, keys: list[str], leaves: Leaves, at: int) -> None:
+    for key in keys:
+        array = np.asarray(leaves.get(key))
+        if key not in leaves:
+            cause, remedy = "is missing", "Return the same entries and columns at every setting."
+        elif array.dtype.kind in "iu" and array.size and np.abs(array).max() > 2**53:
+            cause, remedy = "is too large for a browser's integers", "Return it as text or a float."
+        elif "/" in key and array.size > limits.ROWS_PER_CHART and experiment.controls:
+            cause, remedy = f"has over {limits.ROWS_PER_CHART:,} rows", "Thin or bin the table."
+        else:
+            continue
+        where = f" at {describe(experiment.grid.setting(at))}" if experiment.controls else ""
+        raise experiment.error(
+            f"`{experiment.name}.{key.replace('/', '.')}` {cause}{where}.", remedy
+        )
+
+
+def _pack_piece(keys: list[str], results: list[Leaves]) -> bytes:
+    """Deflated: a header's length, the header, then all numbers as byte planes of float64."""
+    header, numbers = {}, [np.empty(0)]
+    for key in keys:
+        forms = []
+        for leaves in results:
+            array = np.asarray(leaves[key])
+            if _KINDS[array.dtype.kind] == "text":
+                forms.append(encode(array))
+            else:
+                forms.append({"kind": _KINDS[array.dtype.kind], "shape": array.shape})
+                numbers.append(array.ravel())
+        header[key] = forms
+    text = compact_json(header).encode()
+    # Like bytes of neighbouring numbers are alike, so side by side they deflate well.
+    planes = np.concatenate(numbers, dtype="<f8").view(np.uint8).reshape(-1, 8).T.tobytes()
+    return zlib.compress(struct.pack("<I", len(text)) + text + planes)

@@ -1,0 +1,221 @@
+"""A figure as one Vega-Lite spec that any viewer can run: results inline, controls bound."""
+
+import json
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from explorable import limits
+from explorable.formats import compact_json, json_number
+from explorable.lab import runner
+from explorable.lab.baking import bake, settled
+from explorable.lab.charting import unbounded
+from explorable.lab.controls import Choice, Control, Point, Slider
+from explorable.lab.definitions import Experiment
+from explorable.lab.fields import dictionaries
+from explorable.lab.grid import Grid
+from explorable.lab.loading import lab_controls
+from explorable.lab.parameters import CONTROL_PREFIX, identifier
+from explorable.lab.replaying import replayed_leaves
+from explorable.lab.reports import ChartReport
+from explorable.lab.results import Leaves, flat_columns, leaves_of, table_in
+from explorable.style import chart_config
+
+MOST_SETTINGS, DIGITS, PANEL_SIZE = 400, 7, 300
+_SCALE_NAME = re.compile(r"(\b(?:scale|range|domain|bandwidth)\(')(?=[xy]')")
+_TOP_LEVEL = ("$schema", "config", "params", "datasets", "autosize", "padding", "background")
+
+
+def standalone(charts: list[ChartReport]) -> str:
+    keys = sorted(
+        {k for c in charts for k in [*c.tables.values(), *c.signals.values()] if "/" in k}
+    )
+    controls = {n: c for n, c in lab_controls().items() if any(n in ch.controls for ch in charts)}
+    weights: dict[Experiment, int] = {}
+    for key in keys:
+        experiment, entry = _split(key)
+        leaves = leaves_of(settled(experiment, experiment.grid.default))
+        size = len(compact_json(_row(0, table_in(leaves, entry)))) + 20
+        weights[experiment] = weights.get(experiment, 0) + size
+    budget = limits.STANDALONE_BYTES * 0.8
+    while True:
+        thin = _thinned(controls, weights, budget)
+        text = compact_json(_spec(charts, keys, thin))
+        # The default's size may understate the others'.
+        if len(text) <= limits.STANDALONE_BYTES or budget < max(weights.values(), default=math.inf):
+            return text
+        budget *= 0.6
+
+
+def _split(key: str) -> tuple[Experiment, str]:
+    name, entry = key.split("/")
+    experiment = runner.current.definitions[name]
+    assert isinstance(experiment, Experiment)
+    return experiment, entry
+
+
+def _thinned(
+    controls: dict[str, Control], weights: dict[Experiment, int], budget: float
+) -> dict[str, Control]:
+    """Drop positions from the longest slider that feeds an experiment, until the results fit."""
+    feeding = [name for name in controls if any(name in e.controls for e in weights)]
+    every = {a: 1 for name in feeding for a in controls[name].axes if isinstance(a, Slider)}
+
+    def thin(axis: Any) -> Any:
+        return axis.thinned(every[axis]) if axis in every else axis
+
+    while True:
+        kept: dict[str, Control] = {
+            name: Point(thin(c.x), thin(c.y), c.label) if isinstance(c, Point) else thin(c)
+            for name, c in controls.items()
+        }
+        counts = {e: math.prod(kept[name].size for name in e.controls) for e in weights}
+        size = sum(counts[experiment] * weight for experiment, weight in weights.items())
+        longest = max(every, key=lambda axis: thin(axis).size, default=None)
+        fits = size <= budget and max(counts.values(), default=0) <= MOST_SETTINGS
+        if fits or longest is None or thin(longest).size == 1:
+            return kept
+        every[longest] += max(1, every[longest] // 8)
+
+
+def _spec(charts: list[ChartReport], keys: list[str], controls: dict[str, Control]) -> Any:
+    params = [p for name, control in controls.items() for p in _bound(name, control)]
+    datasets: dict[str, Any] = {}
+    selectors: dict[str, list[Any]] = {}
+    results: dict[Experiment, list[Leaves]] = {}
+    for key in keys:
+        experiment, entry = _split(key)
+        grid = Grid({name: controls[name] for name in experiment.controls})
+        position = f"setting_{identifier(experiment.name)}"
+        if experiment not in results:
+            results[experiment] = _results(experiment, grid)
+            params.append({"name": position, "expr": _position(grid)})
+        tables = [table_in(leaves, entry) for leaves in results[experiment]]
+        if not tables[0]:
+            options = ",".join(_literal(leaves[entry]) for leaves in results[experiment])
+            signal = next(s for c in charts for s, fed in c.signals.items() if fed == key)
+            params.append({"name": signal, "expr": f"[{options}][{position}]"})
+            continue
+        datasets[identifier(key)] = [_row(at, table) for at, table in enumerate(tables)]
+        parsed = {n for t in tables for n in unbounded({k: np.asarray(v) for k, v in t.items()})}
+        selectors[identifier(key)] = [
+            {"filter": f"datum._setting === {position}"},
+            {"flatten": [name.replace(".", r"\.") for name in tables[0]], "as": list(tables[0])},
+            *({"calculate": f"toNumber(datum[{json.dumps(n)}])", "as": n} for n in sorted(parsed)),
+        ]
+    panels = []
+    config: dict[str, Any] = {}
+    for n, chart in enumerate(charts):
+        # A concatenation renames each panel's scales, and expressions that read them must follow.
+        prefix = f"concat_{n}_" if len(charts) > 1 else ""
+        panel = json.loads(_SCALE_NAME.sub(rf"\g<1>{prefix}", compact_json(chart.spec)))
+        top = {key: panel.pop(key) for key in _TOP_LEVEL if key in panel}
+        datasets |= top.get("datasets", {})
+        config |= top.get("config", {})
+        own = [p for p in top["params"] if p["name"] not in chart.signals]
+        # In a concatenation, a selection must sit in the view that it belongs to.
+        for param in own:
+            views = param.pop("views", None) if "select" in param else None
+            homes = [
+                d
+                for d in dictionaries(panel)
+                if "mark" in d and (not views or d.get("name") in views)
+            ]
+            if "select" in param:
+                homes[0].setdefault("params", []).append(param)
+            elif param not in params:
+                params.append(param)
+        for view in list(dictionaries(panel)):
+            name = view["data"].get("name") if isinstance(view.get("data"), dict) else None
+            if name in selectors and "key" in view:  # A lookup cannot filter what it reads.
+                view["data"] = chart.rows[name]
+            elif name in selectors:
+                view["transform"] = selectors[name] + view.get("transform", [])
+        if "mark" in panel or "layer" in panel:
+            panel |= {"width": PANEL_SIZE, "height": _height(chart)}
+        panels.append({**panel, "description": chart.description})
+    scales = dict.fromkeys(
+        ("color", "fill", "stroke", "strokeDash", "shape", "size"), "independent"
+    )
+    config = chart_config(config) | {"background": "var(--paper)", "aria": True}
+    for mark in ("line", "area", "rule", "point", "circle"):
+        config[mark] = {"clip": True} | config.get(mark, {})
+    body = {"concat": panels, "columns": 2, "resolve": {"scale": scales}}
+    return {
+        "$schema": charts[0].spec["$schema"],
+        "config": config,
+        "params": params,
+        **(body if len(panels) > 1 else panels[0]),
+        "datasets": datasets,
+    }
+
+
+def _height(chart: ChartReport) -> Any:
+    if chart.equal_aspect:
+        return round(PANEL_SIZE * chart.equal_aspect)
+    return chart.spec.get("height", 220)
+
+
+def _results(experiment: Experiment, grid: Grid) -> list[Leaves]:
+    if experiment.live:
+        spans = (replayed_leaves([experiment], grid, span) for span in grid.spans(MOST_SETTINGS))
+        return [leaves for span in spans for leaves in span[experiment.name]]
+    places = (experiment.grid.position(grid.setting(at)) or 0 for at in range(grid.size))
+    return [bake(experiment).leaves[place] for place in places]
+
+
+def _row(position: int, table: Leaves) -> dict[str, Any]:
+    """One setting's table as one row of lists, which the spec flattens."""
+    row: dict[str, Any] = {"_setting": position}
+    for name, values in flat_columns(table).items():
+        row[name] = values.tolist()
+        if values.dtype.kind == "f":
+            row[name] = [json_number(float(f"{value:.{DIGITS}g}")) for value in row[name]]
+    return row
+
+
+def _literal(value: Any) -> str:
+    value = np.asarray(value).item()
+    text = json.dumps(json_number(value))
+    return f"toNumber({text})" if isinstance(value, float) and not math.isfinite(value) else text
+
+
+def _bound(name: str, control: Control) -> list[dict[str, Any]]:
+    signal, label = CONTROL_PREFIX + identifier(name), control.label or name
+    if isinstance(control, Point):
+        return [
+            *_bound(f"{name}/x", control.x),
+            *_bound(f"{name}/y", control.y),
+            {"name": signal, "expr": f"[{signal}__x, {signal}__y]"},
+        ]
+    if isinstance(control, Choice):
+        options = [control.plain(option) for option in control.labels]
+        bind: dict[str, Any] = {
+            "input": "select",
+            "options": options,
+            "labels": control.labels,
+            "name": label,
+        }
+        return [{"name": signal, "value": control.plain(control.default), "bind": bind}]
+    ends = {"min": control.value(0), "max": control.value(control.size - 1)}
+    bind = {"input": "range", **ends, "step": control.step, "name": label}
+    return [{"name": signal, "value": control.default, "bind": bind}]
+
+
+def _position(grid: Grid) -> str:
+    """An expression for the current setting's place in the grid, by index and not by float."""
+    expression = "0"
+    for name, control in grid.free.items():
+        signal = CONTROL_PREFIX + identifier(name)
+        for axis, suffix in zip(
+            control.axes, ["__x", "__y"] if isinstance(control, Point) else [""], strict=True
+        ):
+            if isinstance(axis, Slider):
+                index = f"round(({signal}{suffix} - ({axis.value(0)})) / {axis.step})"
+            else:
+                assert isinstance(axis, Choice)
+                index = f"indexof({json.dumps([axis.plain(o) for o in axis.labels])}, {signal})"
+            expression = f"({expression}) * {axis.size} + {index}"
+    return expression

@@ -1,0 +1,26 @@
+"""The sizes past which a build refuses, each set above real use. docs/labs.md lists them."""
+
+from explorable.errors import AuthorError
+
+SLIDER_POSITIONS = 1_000_000
+# Settings at which one function is called, one call each.
+CALLED_SETTINGS = 200_000
+# Settings at which one recording is replayed, many at a time.
+REPLAYED_SETTINGS = 20_000_000
+# A live experiment is recorded once for each combination of its choices.
+RECORDINGS = 64
+ROWS_PER_CHART = 50_000
+# Uncompressed bytes of one baked experiment: all its entries, and those the page uses.
+BAKED_BYTES = 2_000_000_000
+SHIPPED_BYTES = 200_000_000
+PAGE_BYTES = 50_000_000
+# One linked file; GitHub refuses larger ones.
+FILE_BYTES = 100_000_000
+STANDALONE_BYTES = 900_000
+
+
+def page_too_large(size: int) -> AuthorError:
+    return AuthorError(
+        f"This page would be {size / 1e6:,.0f} MB or more; the limit is {PAGE_BYTES / 1e6:.0f} MB.",
+        "Split the essay, draw fewer rows, or coarsen its controls.",
+    )

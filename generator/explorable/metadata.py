@@ -1,0 +1,184 @@
+"""site.toml and front matter, checked key by key so that each mistake has its line."""
+
+import datetime
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from explorable.errors import AuthorError, AuthorErrors, suggest
+from explorable.files import read_text
+from explorable.style import PALETTE, TEXT_COLORS
+
+Settings = TypeVar("Settings", bound=msgspec.Struct)
+
+
+class Config(msgspec.Struct, frozen=True):
+    title: str = "Essays"
+    description: str = ""
+    author: str | list[str] = ""
+    url: str = ""
+    language: str = "en"
+    macros: dict[str, str] = {}
+    colors: dict[str, str] = {}
+
+
+class FrontMatter(msgspec.Struct, frozen=True):
+    title: str = ""
+    abstract: str = ""
+    author: str | list[str] = ""
+    date: str = ""
+    order: float | None = None
+    draft: bool = False
+    language: str = ""
+    picture: str = ""
+    macros: dict[str, str] = {}
+
+
+_OTHER_SPELLINGS = {"authors": "author", "lang": "language"}
+_FRONT_MATTER = re.compile(
+    r"\s*?^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE
+)
+
+
+def read_config(path: Path) -> Config:
+    if not path.exists():
+        return Config()
+    text = read_text(path)
+    try:
+        values = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"line (\d+)", str(error))
+        raise AuthorError(
+            f"This is not valid TOML: {error}.",
+            "Write key = \"text\" in straight quotes, TeX in single ones: R = '\\mathbb{R}'.",
+            path,
+            int(line[1]) if line else text.count("\n") + 1,
+        ) from None
+
+    def line_of(key: str) -> int:
+        found = re.search(rf"""^[ \t\["']*{re.escape(key)}\b""", text, re.MULTILINE | re.IGNORECASE)
+        return text.count("\n", 0, found.start()) + 1 if found else 1
+
+    lines = {key.lower(): line_of(key) for key in values}
+    config = _checked(Config, values, path, lines)
+    errors = [
+        AuthorError(
+            f"The colour `{name}` cannot be {description!r}.",
+            f"Give a new name one of {', '.join(TEXT_COLORS)}, and optionally dashed or dotted.",
+            path,
+            line_of(name),
+        )
+        for name, description in config.colors.items()
+        if name in PALETTE
+        or not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", name)
+        or not re.fullmatch(rf"({'|'.join(TEXT_COLORS)})( dashed| dotted)?", description)
+    ]
+    if config.url and not re.fullmatch(r"https?://[^\s?#]+", config.url):
+        remedy = 'Write it whole: url = "https://example.org/essays/".'
+        errors.append(AuthorError("`url` is not a web address.", remedy, path, lines["url"]))
+    if errors:
+        raise AuthorErrors(errors)
+    return msgspec.structs.replace(config, url=config.url and config.url.rstrip("/") + "/")
+
+
+def split_front_matter(text: str, path: Path) -> tuple[FrontMatter, dict[str, int], str, int]:
+    """The front matter, the line of each key, the body, and the body's first line."""
+    match = _FRONT_MATTER.match(text)
+    if not match:
+        if re.match(r"\s*(\+\+\+\s*\n|---\s*\n\w+:)", text):
+            remedy = "Write it as YAML between two lines of `---`."
+            raise AuthorError("This front matter is not closed, or not YAML.", remedy, path, 1)
+        return FrontMatter(), {}, text, 1
+    import yaml
+
+    offset = text.count("\n", 0, match.start(1)) + 1
+    try:
+        # The base loader keeps every scalar as text, so `title: 1984` and `title: No` are titles.
+        tree = yaml.compose(match[1], yaml.BaseLoader)
+        values = yaml.load(match[1], yaml.BaseLoader) or {}
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        raise AuthorError(
+            f"This front matter is not valid YAML: {getattr(error, 'problem', error)}.",
+            "Put text that holds a colon or a backslash in single quotes, and indent with spaces.",
+            path,
+            offset + (mark.line if mark else 0),
+        ) from None
+    if not isinstance(values, dict):
+        remedy = "Write lines like `title: My essay`, with a space after the colon."
+        raise AuthorError("This front matter has no keys.", remedy, path, offset)
+    lines: dict[str, int] = {}
+    for key, value in tree.value if tree else []:
+        line = offset + key.start_mark.line
+        if key.value.lower() in lines:
+            raise AuthorError(f"`{key.value}` is given twice.", "Remove one.", path, line)
+        lines[key.value.lower()] = line
+        if (
+            key.value == "title"
+            and not value.style
+            and re.match(r" +#\S", match[1][value.end_mark.index :])
+        ):
+            raise AuthorError("YAML drops this title from the `#` on.", "Quote it.", path, line)
+    if str(values.get("draft")).lower() in ("yes", "no"):
+        values["draft"] = values["draft"].lower() == "yes"
+    front = _checked(FrontMatter, {k: v for k, v in values.items() if v != ""}, path, lines)
+    return front, lines, text[match.end() :], text.count("\n", 0, match.end()) + 1
+
+
+def read_date(text: str) -> datetime.date:
+    try:
+        return datetime.date.fromisoformat(text)
+    except ValueError:
+        from dateutil import parser
+    remedy = "Write year, month and day, as in 2027-01-31."
+    year_first = bool(re.match(r"\d{4}", text))
+    text = re.sub("[年月]", "-", text).replace("日", "")
+    try:
+        # Unlike defaults and both orders reveal a missing part or an ambiguous one.
+        readings = {
+            parser.parse(
+                text, default=default, dayfirst=day_first and not year_first, ignoretz=True
+            ).date()
+            for default, day_first in [
+                (datetime.datetime(2000, 1, 1), False),
+                (datetime.datetime(2004, 3, 3), True),
+            ]
+        }
+    except (ValueError, OverflowError):
+        raise AuthorError(f"`{text}` is not a date.", remedy) from None
+    if len(readings) > 1:
+        raise AuthorError(f"The date `{text}` is ambiguous or incomplete.", remedy)
+    return readings.pop()
+
+
+def _checked(
+    kind: type[Settings], values: Mapping[str, Any], path: Path, lines: Mapping[str, int]
+) -> Settings:
+    types = {field.name: field.type for field in msgspec.structs.fields(kind)}
+    accepted, errors = {}, []
+    for written, value in values.items():
+        key, line = _OTHER_SPELLINGS.get(written.lower(), written.lower()), lines[written.lower()]
+        if key not in types:
+            remedy = suggest(key, types, "Remove it.")
+            errors.append(AuthorError(f"Unknown key `{written}`.", remedy, path, line))
+            continue
+        try:
+            accepted[key] = msgspec.convert(value, types[key], strict=False)
+        except msgspec.ValidationError as error:
+            remedy = "Put text in quotes; `macros` and `colors` map names to text."
+            errors.append(
+                AuthorError(f"`{written}` is of the wrong kind: {error}.", remedy, path, line)
+            )
+            continue
+        # In double quotes, \frac and \theta begin with a form feed and a tab.
+        texts = value.values() if isinstance(value, dict) else [str(value).replace("\n", " ")]
+        if any(re.search(r"[\x00-\x1f][a-z]", text) for text in texts):
+            cause = f"A backslash in `{written}` was read as an escape."
+            errors.append(AuthorError(cause, "Put TeX in single quotes.", path, line))
+    if errors:
+        raise AuthorErrors(errors)
+    return kind(**accepted)

@@ -1,0 +1,97 @@
+"""The one palette for prose, formulas and charts, and the charts' default look."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+# Each name has a light and a dark form. The hues are legible as text on the page, and stay apart
+# under the three kinds of colour blindness; tests/test_palette.py holds them to both.
+HUES = {
+    "blue": ("#136fc2", "#50a0ff"),
+    "orange": ("#ae5506", "#f3ac56"),
+    "green": ("#00685a", "#43e6c2"),
+    "purple": ("#6f1863", "#d26db6"),
+    "gold": ("#594b0f", "#f0ea67"),
+}
+INKS = {
+    "ink": ("#1f2226", "#e6e4df"),
+    "gray": ("#62666d", "#a3a7ae"),
+    "faint": ("#c4c1b9", "#50555d"),
+    "grid": ("#ebe8e1", "#282c32"),
+    "wash": ("#f5f3ee", "#1e2126"),
+    "paper": ("#fffefb", "#15171a"),
+}
+PALETTE = HUES | INKS
+TEXT_COLORS = [*HUES, "ink", "gray"]
+# Liberation Sans is what the build measures text with; it is the wider, so labels keep their room.
+CHART_FONT = "Source Sans 3 Variable, Liberation Sans, Arial, sans-serif"
+
+
+def palette_css(aliases: Mapping[str, str]) -> str:
+    """`aliases` maps a site's own names to a colour and, optionally, `dashed` or `dotted`."""
+    variables = [f"--{name}:light-dark({light},{dark})" for name, (light, dark) in PALETTE.items()]
+    rules = [f".{name}{{color:var(--{name})}}" for name in TEXT_COLORS]
+    for name, description in aliases.items():
+        color, *line = description.split()
+        variables.append(f"--{name}:var(--{color})")
+        underline = (
+            f";text-decoration:underline {line[0]} 1.5px;text-underline-offset:.28em"
+            if line
+            else ""
+        )
+        rules.append(f".{name}{{color:var(--{name}){underline}}}")
+    return f":root{{{';'.join(variables)}}}\n{''.join(rules)}\n"
+
+
+def fixed_colors(aliases: Mapping[str, str]) -> dict[str, str]:
+    """Outside the page there are no CSS variables, so exports get the light palette."""
+    colors = {name: light for name, (light, _) in PALETTE.items()}
+    return colors | {name: colors[description.split()[0]] for name, description in aliases.items()}
+
+
+def with_fixed_colors(text: str, aliases: Mapping[str, str]) -> str:
+    colors = fixed_colors(aliases)
+    return re.sub(r"var\(--([\w-]+)\)", lambda match: colors.get(match[1], match[0]), text)
+
+
+def chart_config(authors: Mapping[str, Any]) -> dict[str, Any]:
+    """Vega-Lite's `config`: the theme's, overlaid with the author's own."""
+    text = {"labelColor": "var(--gray)", "labelFontSize": 12, "titleColor": "var(--ink)"}
+    text |= {"titleFontSize": 13, "titleFontWeight": 400}
+    ours: dict[str, Any] = {
+        "aria": False,
+        "font": CHART_FONT,
+        "background": None,
+        "padding": 3,
+        "view": {"stroke": None},
+        "axis": text
+        | {
+            "domainColor": "var(--faint)",
+            "tickColor": "var(--faint)",
+            "gridColor": "var(--grid)",
+            "tickSize": 4,
+            "labelSeparation": 6,
+            "titlePadding": 6,
+        },
+        "axisQuantitative": {"tickCount": 5},
+        "axisXDiscrete": {"labelAngle": 0, "labelOverlap": "parity"},
+        "legend": text | {"orient": "bottom", "columns": 3, "labelLimit": 85, "offset": 10},
+        "header": text,
+        "title": {
+            "color": "var(--ink)",
+            "subtitleColor": "var(--gray)",
+            "fontSize": 14,
+            "fontWeight": 600,
+            "anchor": "start",
+            "frame": "group",
+            "offset": 6,
+        },
+        "mark": {"color": "var(--blue)"},
+        "line": {"strokeWidth": 2, "strokeJoin": "round"},
+        "rule": {"color": "var(--gray)"},
+        "text": {"color": "var(--ink)", "fontSize": 13},
+        "range": {"category": [f"var(--{name})" for name in [*HUES, "gray", "ink", "faint"]]},
+    }
+    for key, value in authors.items():
+        ours[key] = ours[key] | value if isinstance(ours.get(key), dict) else value
+    return ours

@@ -1,0 +1,114 @@
+// The address holds the setting: `#rate=1.9&steps=30`. Only a fragment with `=` sets controls.
+
+import { all, prefersStillness } from "./data.js";
+import { controlsIn } from "./inputs.js";
+import { axesOf, defaults, onChange, placeOf, set, setting, valueAt } from "./setting.js";
+
+// Safari refuses more than a hundred address changes in ten seconds.
+const WRITE_EVERY_MS = 120;
+
+/** @param {string} text */
+function decoded(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return "";
+  }
+}
+
+/** The controls that a fragment sets; whatever is mangled is left out. @param {string} hash */
+function parse(hash) {
+  /** @type {import("./setting.js").Setting} */
+  const named = {};
+  for (const pair of hash.slice(1).split("&")) {
+    const [name, text = ""] = pair.split(/=(.*)/s).map(decoded);
+    if (!Object.hasOwn(setting, name)) continue;
+    const axes = axesOf(name);
+    const parts = axes.length > 1 ? text.split(",") : [text];
+    const indices = axes.map((axis, n) => {
+      if (axis.labels) return axis.labels.indexOf(parts[n]);
+      const place = placeOf(axis, parts[n]?.trim() ? Number(parts[n]) : NaN);
+      const index = Math.round(place) + 0;
+      return Math.abs(place - index) < 1e-6 && index < axis.size ? index : -1;
+    });
+    if (parts.length === axes.length && indices.every((i) => i >= 0)) named[name] = indices;
+  }
+  return named;
+}
+
+function fragment() {
+  const start = defaults();
+  const moved = Object.keys(setting).filter((name) => `${setting[name]}` !== `${start[name]}`);
+  const pairs = moved.map((name) => {
+    const values = axesOf(name).map((axis, n) => {
+      const index = setting[name][n];
+      return encodeURIComponent(axis.labels?.[index] ?? valueAt(axis, index));
+    });
+    return `${encodeURIComponent(name)}=${values}`;
+  });
+  return pairs.length ? `#${pairs.join("&")}` : "";
+}
+
+function write() {
+  const hash = fragment();
+  if (hash === location.hash || !(hash || location.hash.includes("="))) return;
+  history.replaceState(history.state, "", location.href.split("#")[0] + hash);
+}
+
+/** The figure that shows most of these controls: the link's own, or the next in its section.
+ * @param {string[]} names @param {HTMLElement} [link] */
+function figureFor(names, link) {
+  /** @param {Element} figure */
+  const uses = (figure) => names.filter((name) => controlsIn(figure).includes(name)).length;
+  const most = Math.max(1, ...all(".figure").map(uses));
+  const figures = all(".figure").filter((figure) => uses(figure) === most);
+  if (!link) return figures[0];
+  /** @param {Element} other */
+  const isAhead = (other) =>
+    other.getBoundingClientRect().bottom > link.getBoundingClientRect().top;
+  const [ahead, behind] = [figures.find(isAhead), figures.findLast((figure) => !isAhead(figure))];
+  const sectionEnd = all(".text h2").find(isAhead)?.getBoundingClientRect().top ?? Infinity;
+  return ahead && (!behind || ahead.getBoundingClientRect().top < sectionEnd) ? ahead : behind;
+}
+
+/** @param {string} hash @param {ScrollBehavior | null} behavior @param {HTMLElement} [link] */
+function follow(hash, behavior, link) {
+  const named = parse(hash);
+  set({ ...defaults(), ...named });
+  const stage = behavior && figureFor(Object.keys(named), link)?.querySelector(".stage");
+  if (!stage) return;
+  const block = stage.clientHeight > innerHeight ? "start" : "nearest";
+  stage.scrollIntoView({ block, behavior: prefersStillness() ? "instant" : behavior });
+}
+
+export function connectAddress() {
+  let [timer, last] = [0, -Infinity];
+  onChange(() => {
+    clearTimeout(timer);
+    const writeNow = () => {
+      last = performance.now();
+      write();
+    };
+    const wait = last + WRITE_EVERY_MS - performance.now();
+    if (wait > 0) timer = setTimeout(writeNow, wait);
+    else writeNow();
+  });
+  addEventListener("pointerup", write);
+  addEventListener("hashchange", () => {
+    if (location.hash.includes("=")) follow(location.hash, "smooth");
+    write();
+  });
+  addEventListener("click", (event) => {
+    const link = /** @type {Element} */ (event.target).closest("a.sets-controls");
+    if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    follow(link.hash, "smooth", link);
+    write();
+  });
+  // After a reload or Back, the browser restores the reader's own scroll position.
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
+    performance.getEntriesByType("navigation")
+  );
+  const returning = ["reload", "back_forward"].includes(visit?.type);
+  if (location.hash.includes("=")) follow(location.hash, returning ? null : "instant");
+}

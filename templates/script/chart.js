@@ -1,0 +1,143 @@
+// One panel: a Vega view that takes the place of the picture drawn by the build.
+
+import { all, element, page } from "./data.js";
+import { connectHandle } from "./dragging.js";
+import { item, leavesOf, rowsOf, valuesAt, withResults } from "./results.js";
+import { position, valuesOf } from "./setting.js";
+import { connectTooltip } from "./tooltip.js";
+
+// The width at which figures.css switches to the drawing made for phones.
+const NARROW = 400;
+
+export class Chart {
+  /** @type {import("vega").View | undefined} */
+  view;
+  /** @type {Record<string, object>} The results that each table was last filled from. */
+  filled = {};
+  /** The place in its controls' grid, and the width, that it shows. */
+  shown = "";
+  /** @type {Promise<void> | undefined} */
+  drawing;
+  width = 0;
+  height = 0;
+  sizedFor = 0;
+
+  /** @param {HTMLElement} panel */
+  constructor(panel) {
+    this.panel = panel;
+    this.data = page.charts[Number(panel.dataset.chart)];
+    this.plot = all(".plot", panel)[0];
+    this.handle = all(".handle", panel)[0];
+    this.stage = element("div", "live");
+  }
+
+  get wanted() {
+    return `${position(this.data.controls)} ${this.width}`;
+  }
+
+  /** Draws the latest setting only: moves made while it is busy are skipped, not queued. */
+  async update() {
+    if (!this.width) [this.width, this.height] = [this.plot.clientWidth, this.plot.clientHeight];
+    while (this.width && (this.drawing || this.shown !== this.wanted)) {
+      this.drawing ??= this.draw().finally(() => (this.drawing = undefined));
+      await this.drawing;
+    }
+  }
+
+  async draw() {
+    /** @type {unknown} */
+    let failure;
+    try {
+      this.shown = this.wanted;
+      const view = this.view ?? this.start();
+      // Vega reports errors here and carries on.
+      Object.assign(view, { error: (/** @type {unknown} */ error) => (failure = error) });
+      await withResults(() => this.fill(view));
+      await view.runAsync();
+      if (failure) throw failure;
+      if (!this.stage.isConnected) this.reveal(view);
+      this.placeHandle(view);
+    } catch (error) {
+      failure = error;
+      console.error(error);
+    }
+    if (Boolean(failure) === this.panel.classList.contains("failed")) return;
+    if (this.panel.classList.toggle("failed")) {
+      this.panel.append(element("p", "failure", "This chart could not be updated."));
+    } else all(".failure", this.panel)[0].remove();
+  }
+
+  start() {
+    const vega = /** @type {typeof import("vega")} */ (Reflect.get(self, "explorableVega"));
+    const { spec, layout } = this.data;
+    const type = layout === "fitted" ? "fit" : "none";
+    const autosize = layout === "natural" ? spec.autosize : { type, resize: type === "fit" };
+    const widgets = element("div", "widgets");
+    this.view = new vega.View(vega.parse({ ...spec, autosize }), {
+      renderer: "svg",
+      container: this.stage,
+      bind: widgets,
+      hover: true,
+    });
+    if (spec.signals?.some((/** @type {any} */ signal) => signal.bind)) this.panel.append(widgets);
+    connectTooltip(this.view);
+    return this.view;
+  }
+
+  /** @param {import("vega").View} view */
+  fill(view) {
+    const { tables, signals } = this.data;
+    for (const [name, key] of Object.entries(tables)) {
+      const leaves = leavesOf(key.split("/")[0]);
+      if (this.filled[name] !== leaves) view.data(name, rowsOf(key));
+      this.filled[name] = leaves;
+    }
+    for (const [name, key] of Object.entries(signals)) {
+      const values = key.includes("/") ? [item(valuesAt(key), 0)] : valuesOf(key);
+      if (`${view.signal(name)}` !== `${values}`)
+        view.signal(name, values.length > 1 ? values : values[0]);
+    }
+    if (this.sizedFor !== this.width) this.size(view);
+    this.shown = this.wanted;
+  }
+
+  /** @param {import("vega").View} view */
+  size(view) {
+    const { paddings, ratio, layout } = this.data;
+    this.sizedFor = this.width;
+    if (layout === "natural") return;
+    const kept = paddings[this.width > NARROW ? 0 : paddings.length - 1];
+    const [left, top, right, bottom] = layout === "fixed" ? kept : [3, 3, 3, 3];
+    let [width, height] = [this.width - left - right, this.height - top - bottom];
+    if (ratio) [width, height] = [Math.min(width, height / ratio), Math.min(height, width * ratio)];
+    const spare = { right: this.width - left - width, bottom: this.height - top - height };
+    view
+      .padding({ left, top, ...spare })
+      .width(width)
+      .height(height);
+  }
+
+  /** @param {import("vega").View} view */
+  reveal(view) {
+    this.plot.replaceChildren(this.stage);
+    if (!this.data.drag) return;
+    connectHandle(this.handle, this.plot, this.data.drag, (x, y) => {
+      const [left, top] = this.origin(view);
+      return [view.scale("x").invert(x - left), view.scale("y").invert(y - top)];
+    });
+  }
+
+  /** @param {import("vega").View} view */
+  origin(view) {
+    const { left, top } = /** @type {{left: number, top: number}} */ (view.padding());
+    return [left + view.origin()[0], top + view.origin()[1]];
+  }
+
+  /** @param {import("vega").View} view */
+  placeHandle(view) {
+    if (!this.data.drag) return;
+    const [[x, y], [left, top]] = [valuesOf(this.data.drag), this.origin(view)];
+    this.handle.style.left = `${left + view.scale("x")(x)}px`;
+    this.handle.style.top = `${top + view.scale("y")(y)}px`;
+  }
+}

@@ -1,0 +1,42 @@
+// What the build tells the script about this page, and two ways to reach its elements.
+
+/**
+ * @typedef {"float" | "int" | "bool" | "text"} Kind
+ * @typedef {{kind: Kind, shape: number[], data: ArrayLike<any>}} Values An array in C order.
+ * @typedef {Record<string, Values>} Leaves Keyed "entry" or "entry/column".
+ * @typedef {{size: number, start: number, first: string, stride: string, decimals: number,
+ *   format: string, labels?: string[], options?: any[]}} Axis A slider or, with labels, a choice.
+ * @typedef {{program: any, inputs: string[], outputs: Leaves, constants: Leaves}} Variant
+ * @typedef {{controls: string[], choices: string[], variants?: Variant[], initial: Leaves,
+ *   length: number, pieces: string[]}} Experiment Live if it has variants, else baked.
+ * @typedef {{key?: string, control?: string, constant?: Values, label?: string, format?: string,
+ *   indices: (number | Recipe)[]}} Recipe
+ * @typedef {{name: string, spec: any, tables: Record<string, string>,
+ *   signals: Record<string, string>, controls: string[], drag: string | null,
+ *   ratio: number | null, layout: string, paddings: number[][]}} ChartData
+ */
+
+/**
+ * @type {{controls: Record<string, {axes: Axis[]}>, experiments: Record<string, Experiment>,
+ *   values: Recipe[], charts: ChartData[], piecesUrl: string, colors: Record<string, string>}}
+ */
+export const page = {
+  controls: {},
+  experiments: {},
+  values: [],
+  charts: [],
+  ...JSON.parse(document.getElementById("_data")?.textContent ?? "{}"),
+};
+
+/** @param {string} selector @param {ParentNode} within @returns {HTMLElement[]} */
+export const all = (selector, within = document) =>
+  /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
+
+/** @param {string} tag @param {string} className @param {(Node | string)[]} children */
+export function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

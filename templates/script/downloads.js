@@ -1,0 +1,71 @@
+// A figure's current data as CSV, its current picture as SVG, and its Vega-Lite spec.
+import { charts } from "./charts.js";
+import { all, page } from "./data.js";
+import { loadPiece } from "./pieces.js";
+import { rowsOf, withResults } from "./results.js";
+
+/** @typedef {import("./chart.js").Chart} Chart */
+
+/** @param {unknown} value */
+function cell(value) {
+  if (typeof value !== "string") return String(value ?? "");
+  // A spreadsheet would run text like =1+1; after an apostrophe it stays text.
+  const text = /^\s*[=+\-@]|^[\t\r]/.test(value) ? `'${value}` : value;
+  return /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/** Several tables go in one file, told apart by a first column. @param {Chart[]} panels */
+function csv(panels) {
+  /** @type {Map<string, Record<string, unknown>[]>} */
+  const tables = new Map();
+  for (const { data } of panels) {
+    for (const key of Object.values(data.tables)) tables.set(key.replace("/", "."), rowsOf(key));
+    for (const { name, values } of data.spec.data ?? []) {
+      if (Object.keys(values?.[0] ?? {}).length) tables.set(name, values);
+    }
+  }
+  const columns = [...new Set([...tables.values()].flatMap((rows) => Object.keys(rows[0] ?? {})))];
+  const lines = [...tables].flatMap(([name, rows]) =>
+    rows.map((row) => [name, ...columns.map((column) => row[column])]),
+  );
+  const skip = tables.size > 1 ? 0 : 1;
+  const text = [["table", ...columns], ...lines].map((line) => line.slice(skip).map(cell).join());
+  return `${text.join("\r\n")}\r\n`;
+}
+
+/** The panels as they stand on the page, in the light palette. @param {Chart[]} panels */
+async function svg(panels) {
+  await Promise.all(panels.map((panel) => panel.update()));
+  const frame = /** @type {Element} */ (panels[0].panel.parentElement).getBoundingClientRect();
+  const pictures = panels.map(({ plot }) => {
+    const { left, top, width, height } = plot.getBoundingClientRect();
+    const picture = /** @type {Element} */ (all("svg", plot)[0].cloneNode(true));
+    const box = { x: left - frame.left, y: top - frame.top, width, height };
+    for (const [name, value] of Object.entries(box)) picture.setAttribute(name, String(value));
+    return new XMLSerializer().serializeToString(picture);
+  });
+  const size = `width="${frame.width}" height="${frame.height}"`;
+  const whole = `<svg xmlns="http://www.w3.org/2000/svg" ${size}><rect ${size} fill="var(--paper)"/>${pictures.join("")}</svg>`;
+  return whole.replace(/var\(--([\w-]+)\)/g, (text, name) => page.colors[name] ?? text);
+}
+
+export function connectDownloads() {
+  for (const figure of all(".figure")) {
+    const panels = all(".plot", figure).map((plot) => /** @type {Chart} */ (charts.get(plot)));
+    /** @type {[string, string, string, (button: HTMLElement) => Promise<BlobPart>][]} */
+    const formats = [
+      ["csv", "csv", "text/csv", () => withResults(() => csv(panels))],
+      ["svg", "svg", "image/svg+xml", () => svg(panels)],
+      ["spec", "vl.json", "application/json", (button) => loadPiece(button.dataset.piece ?? "")],
+    ];
+    for (const [action, suffix, type, make] of formats) {
+      const [button] = all(`[data-action="${action}"]`, figure);
+      button?.addEventListener("click", async () => {
+        const href = URL.createObjectURL(new Blob([await make(button)], { type }));
+        const download = `figure-${figure.dataset.number}.${suffix}`;
+        Object.assign(document.createElement("a"), { href, download }).click();
+        setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      });
+    }
+  }
+}

@@ -1,0 +1,91 @@
+// The sliders and menus under figures, with their play and reset buttons.
+import { all, prefersStillness } from "./data.js";
+import {
+  axesOf,
+  defaults,
+  onChange,
+  placeOf,
+  set,
+  setAxis,
+  setting,
+  textAt,
+  valueAt,
+} from "./setting.js";
+
+const PLAY_MS = 4000;
+const SLOWEST_STEP_MS = 350;
+// With reduced motion, playing shows a few still positions instead.
+const STILLS = 6;
+const STILL_MS = 1000;
+let stopPlaying = () => {};
+
+export function connectInputs() {
+  for (const row of all(".control")) connect(row);
+  for (const button of all('[data-action="reset"]')) {
+    button.addEventListener("click", () => {
+      const names = controlsIn(button.closest("figure") ?? button);
+      stopPlaying();
+      set(Object.fromEntries(names.map((name) => [name, defaults()[name]])));
+    });
+  }
+}
+
+/** @param {Element} figure */
+export const controlsIn = (figure) => all(".control", figure).map((r) => r.dataset.control ?? "");
+
+/** @param {HTMLElement} row */
+function connect(row) {
+  const [name, n] = [row.dataset.control ?? "", Number(row.dataset.axis)];
+  const axis = axesOf(name)[n];
+  const input = /** @type {HTMLInputElement} */ (all("input, select", row)[0]);
+  const [reading] = all(".reading", row);
+  let shown = -1;
+  const show = () => {
+    if (shown === setting[name][n]) return;
+    shown = setting[name][n];
+    input.value = axis.labels?.[shown] ?? valueAt(axis, shown);
+    if (!reading) return;
+    reading.textContent = textAt(axis, shown);
+    input.setAttribute("aria-valuetext", textAt(axis, shown));
+  };
+  input.addEventListener("input", () => {
+    stopPlaying();
+    setAxis(name, n, axis.labels?.indexOf(input.value) ?? placeOf(axis, input.valueAsNumber));
+  });
+  onChange(show);
+  show();
+  input.disabled = false;
+  for (const button of all(".play", row)) {
+    button.addEventListener("click", () => {
+      const wasPlaying = button.getAttribute("aria-pressed") === "true";
+      stopPlaying();
+      if (!wasPlaying) play(name, button);
+    });
+  }
+}
+
+/** @param {string} name @param {HTMLElement} button */
+function play(name, button) {
+  const last = axesOf(name)[0].size - 1;
+  const first = setting[name][0] < last ? setting[name][0] : 0;
+  const started = performance.now();
+  let [frame, expected] = [0, setting[name][0]];
+  const advance = () => {
+    // Anything else that moves the control takes it over.
+    if (setting[name][0] !== expected) return stopPlaying();
+    const elapsed = performance.now() - started;
+    const steps = prefersStillness()
+      ? Math.floor(elapsed / STILL_MS) * Math.ceil(last / STILLS)
+      : Math.floor(elapsed / Math.min(SLOWEST_STEP_MS, PLAY_MS / last));
+    expected = Math.min(last, first + steps);
+    setAxis(name, 0, expected);
+    if (expected < last) frame = requestAnimationFrame(advance);
+    else stopPlaying();
+  };
+  stopPlaying = () => {
+    cancelAnimationFrame(frame);
+    button.setAttribute("aria-pressed", "false");
+  };
+  button.setAttribute("aria-pressed", "true");
+  advance();
+}

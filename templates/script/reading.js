@@ -1,0 +1,53 @@
+// The page around the essay: light or dark, the contents, printing.
+import { all } from "./data.js";
+
+export function connectAppearance() {
+  const { dataset } = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const isDark = () => (dataset.appearance ? dataset.appearance === "dark" : system.matches);
+  for (const button of all(".appearance")) {
+    const show = () => button.setAttribute("aria-pressed", String(isDark()));
+    button.addEventListener("click", () => {
+      // Switching back to the system's own look follows the system again.
+      dataset.appearance = isDark() !== system.matches ? "" : isDark() ? "light" : "dark";
+      show();
+      try {
+        localStorage.setItem("explorable-appearance", dataset.appearance);
+      } catch {
+        // With storage refused, the choice lasts for this page.
+      }
+    });
+    system.addEventListener("change", show);
+    show();
+  }
+}
+
+export function trackContents() {
+  const links = all(".contents a");
+  const headings = links.map((a) =>
+    document.getElementById(a.getAttribute("href")?.slice(1) ?? ""),
+  );
+  const mark = () => {
+    const current = headings.findLastIndex(
+      (h) => h && h.getBoundingClientRect().top < innerHeight / 3,
+    );
+    links.forEach((link, n) => {
+      if (n === current) link.setAttribute("aria-current", "location");
+      else link.removeAttribute("aria-current");
+    });
+  };
+  addEventListener("scroll", mark, { passive: true });
+}
+
+/** Folded proofs belong on paper; listings do not. */
+export function unfoldForPrint() {
+  /** @type {HTMLElement[]} */
+  let folded = [];
+  addEventListener("beforeprint", () => {
+    folded = all(".text details:not([open], .code, .audits *)");
+    for (const fold of folded) fold.toggleAttribute("open", true);
+  });
+  addEventListener("afterprint", () => {
+    for (const fold of folded) fold.toggleAttribute("open", false);
+  });
+}
