@@ -33,17 +33,12 @@ def stroked(methods):
 
 
 def key(methods):
-    """Names in their colours along the top of a plot, for paths that all end in one place."""
-    starts = [
-        sum(6.4 * len(label) + 14 for label in list(methods)[:n]) for n in range(len(methods))
-    ]
-    rows = [{"method": label, "left": left} for label, left in zip(methods, starts, strict=True)]
-    text = {"x": alt.ExprRef("datum.left + 8"), "y": 9, "align": "left", "fontWeight": 600}
-    return (
-        alt.Chart(alt.InlineData(rows))
-        .mark_text(**text)
-        .encode(text="method:N", **colored(methods))
-    )
+    """Names in their colours above a plot, for paths that all end in one place."""
+    widths = [6.2 * len(label) + 11 for label in methods]
+    rows = [{"method": label, "inset": sum(widths[n + 1 :])} for n, label in enumerate(methods)]
+    place = {"x": alt.ExprRef("range('x')[1] - datum.inset"), "y": -13}
+    names = alt.Chart(alt.InlineData(rows)).mark_text(align="right", fontWeight=600, **place)
+    return names.encode(text="method:N", **colored(methods))
 
 
 def powers_of_ten(field, title, low, high, every=1):

@@ -56,7 +56,8 @@ const sheets = [
   withFonts("@fontsource-variable/source-sans-3", "wght-italic.css"),
   withFonts("katex", "dist/katex.min.css"),
 ];
-writeFileSync(`${theme}/vendor.css`, sheets.join("\n"));
+// A digit in a family's name makes Vega measure text wrongly.
+writeFileSync(`${theme}/vendor.css`, sheets.join("\n").replace(/ \d Variable/g, ""));
 const notices = [...new Set([...packages].sort().map(licence))];
 writeFileSync(`${theme}/licenses.txt`, notices.join("\n\n----\n\n"));
 // Last, because make takes this file to mean that the theme is whole.

@@ -181,7 +181,7 @@ def slopes(spot, angle):
     around = np.arange(0, 361, 3)
     both = np.stack([-gradient, -natural_gradient(spot)])
     along_level = vector(-gradient[1], gradient[0]) / np.linalg.norm(gradient)
-    touch = RULER * unit(both[1])
+    length = np.minimum(1, spot[0])  # So that the ellipse always fills its panel.
     return {
         "yours": rate(heading(angle)),
         "plain": rate(both[0]),
@@ -193,10 +193,10 @@ def slopes(spot, angle):
             "y": rate(both),
             "method": NAMES[:2, 0],
         },
-        "ruler": shapes.path(shapes.ellipse(np.zeros(2), G, radius=RULER)),
-        "level": shapes.path(touch + np.array([[-3.0], [3.0]]) * along_level),
-        "moves": shapes.arrows(np.zeros(2), RULER * unit(both), method=NAMES[:2, 0]),
-        "your_move": shapes.arrows(np.zeros(2), RULER * unit(heading(angle))),
+        "ruler": shapes.path(shapes.ellipse(np.zeros(2), G, radius=length)),
+        "level": shapes.path(length * unit(both[1]) + np.array([[-3.0], [3.0]]) * along_level),
+        "moves": shapes.arrows(np.zeros(2), length * unit(both), method=NAMES[:2, 0]),
+        "your_move": shapes.arrows(np.zeros(2), length * unit(heading(angle))),
     }
 
 
@@ -333,11 +333,11 @@ def rulers_plane(scenery, directions):
 @chart(aspect="equal")
 def best_move(slopes):
     """Moves of equal true length. The natural one ends where a level line touches the ellipse."""
-    frame = marks.axes((-0.8, 0.8), (-0.8, 0.8), "change in r", "change in θ")
+    frame = marks.axes((-1.25, 1.25), (-1.25, 1.25), "change in r", "change in θ")
     outline = marks.lines(slopes.ruler, color=color("natural"), strokeWidth=1)
     moves = pointing(slopes.moves, PAIR) + marks.arrows(slopes.your_move, width=1.5)
     drawn = frame + sight_line(slopes.level) + outline + moves + key(PAIR)
-    return drawn.properties(title="Moves of one true length")
+    return drawn.properties(title="Equally long moves")
 
 
 @chart

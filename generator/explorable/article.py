@@ -62,7 +62,7 @@ def write_article(
     figures = Figures(site, page, lab, values, theme, cache)
     addresses = Addresses(site, page, None if errors else controls, cache, ledger)
     context = Context(
-        names=LabNames(lab, {"figure": figures.figure, "audits": _audits}),
+        names=LabNames(lab, {"figure": figures.figure, "audits": Audits(lab)}),
         filters={"fmt": fmt},
         show=lambda shown: shown if isinstance(shown, Block) else values.span(shown),
         link=addresses.resolve,
@@ -89,7 +89,7 @@ def write_article(
     shipment = lab.ask("ship", sorted(keys)) if lab else Shipment({}, {}, 0, 0.0, 0)
     body = prose.html
     if _AUDITS_PLACE in body:
-        audits: list[AuditReport] = lab.ask("audits") if lab else []
+        audits = Audits(lab).reports
         body = body.replace(
             _AUDITS_PLACE, theme.render("audits.html", audits=audits, replay=shipment)
         )
@@ -122,8 +122,26 @@ def write_article(
     )
 
 
-def _audits() -> Block:
-    return Block(lambda *_: f'<div class="audits">{_AUDITS_PLACE}</div>')
+class Audits:
+    """In Markdown, `audits()` lists the claims; `audits.claims` and `audits.checks` count them."""
+
+    def __init__(self, lab: Lab | None) -> None:
+        self._lab = lab
+
+    def __call__(self) -> Block:
+        return Block(lambda *_: f'<div class="audits">{_AUDITS_PLACE}</div>')
+
+    @property
+    def reports(self) -> list[AuditReport]:
+        return self._lab.ask("audits") if self._lab else []
+
+    @property
+    def claims(self) -> int:
+        return len(self.reports)
+
+    @property
+    def checks(self) -> int:
+        return sum(report.checks for report in self.reports)
 
 
 def _outside_resources(prose: Prose, addresses: Addresses, page: Page) -> Iterable[AuthorError]:

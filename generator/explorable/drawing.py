@@ -9,7 +9,7 @@ import vl_convert
 from explorable.errors import AuthorError
 from explorable.lab.fields import dictionaries
 from explorable.lab.reports import ChartReport
-from explorable.style import chart_config
+from explorable.style import CHART_FONT, chart_config
 
 # A phone's column. A wider panel is drawn at this width too, since shrunken text is illegible.
 NARROW, WIDEST_FOR_PHONES, TALLEST_PLOT = 328, 400, 430
@@ -122,7 +122,9 @@ def _tidied(svg: str) -> str:
         )
         return re.sub(r"(\d\.\d{2})\d+(?![\de])", r"\1", text)
 
-    svg = re.sub(r'<path class="foreground"[^>]* d=""[^>]*/>', "", svg)
+    svg = re.sub(r'<path class="(fore|back)ground"[^>]* d="(M0,0h0v0h0Z)?"[^>]*/>', "", svg)
+    font = f' font-family="{CHART_FONT}"'
+    svg = svg.replace(font, "").replace("<svg", f"<svg{font}", 1)
     return re.sub(r"<[^>]+>", tidy, svg)
 
 

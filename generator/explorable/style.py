@@ -24,7 +24,7 @@ INKS = {
 PALETTE = HUES | INKS
 TEXT_COLORS = [*HUES, "ink", "gray"]
 # Liberation Sans is what the build measures text with; it is the wider, so labels keep their room.
-CHART_FONT = "Source Sans 3 Variable, Liberation Sans, Arial, sans-serif"
+CHART_FONT = "Source Sans, Liberation Sans, Arial, sans-serif"
 
 
 def palette_css(aliases: Mapping[str, str]) -> str:

@@ -118,6 +118,8 @@ def _serialized(drawn: Any, dragged: Any, chart: Chart) -> dict[str, Any]:
                 "This chart loads its data from an address, so it would not work offline.",
                 "Read the file in the lab, and pass the table.",
             )
+        if isinstance(axis := part.get("axis"), dict) and isinstance(axis.get("values"), list):
+            axis.setdefault("tickCount", len(axis["values"]))  # Or the theme's would thin them.
         for key, value in part.items():
             part[key] = json_number(value)
     return _with_handle(spec, dragged.name) if dragged else spec
