@@ -1,5 +1,6 @@
 """Compiling a chart to Vega, and drawing it to SVG so that the page is whole without scripts."""
 
+import copy
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -93,7 +94,10 @@ def _clip_marks(vega: dict[str, Any]) -> None:
 
 def _still(vega: dict[str, Any], chart: ChartReport) -> Still:
     data = [d | chart.rows.get(d["name"], {}) for d in vega.get("data", [])]
-    svg = vl_convert.vega_to_svg(vega | {"data": data}, allowed_base_urls=[])
+    marks = copy.deepcopy(vega.get("marks", []))
+    for part in dictionaries(marks):
+        part.pop("href", None)  # Links wait for the live chart, which vets their addresses.
+    svg = vl_convert.vega_to_svg(vega | {"data": data, "marks": marks}, allowed_base_urls=[])
     size = re.search(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg)
     origin, plot = _ORIGIN.search(svg), _PLOT.search(svg)
     if not (size and origin and plot):
@@ -117,9 +121,7 @@ def _tidied(svg: str) -> str:
             tag[0],
         )
         text = re.sub(r'(?<= id=")[^"]+|(?<=url\(#)[^)]+', lambda m: ids.get(m[0], m[0]), text)
-        text = re.sub(r' xlink:href="(?!https?:|data:image/)[^"]*"', "", text).replace(
-            "xlink:href", "href"
-        )
+        text = text.replace(" xlink:href=", " href=")
         return re.sub(r"(\d\.\d{2})\d+(?![\de])", r"\1", text)
 
     svg = re.sub(r'<path class="(fore|back)ground"[^>]* d="(M0,0h0v0h0Z)?"[^>]*/>', "", svg)

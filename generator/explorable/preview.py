@@ -56,7 +56,7 @@ class Preview(ThreadingHTTPServer):
     def _stamps(self) -> dict[Path, object]:
         """Files outside content/ are few and may not exist yet, so they are polled."""
         templates = self.root / "templates"
-        paths = [templates, *templates.rglob("*"), *map(Path, self.read)]
+        paths = [templates, *templates.rglob("*"), *(Path(path).resolve() for path in self.read)]
         outside = [path for path in paths if not path.is_relative_to(self.root / "content")]
         return {path: path.exists() and path.stat().st_mtime_ns for path in outside}
 

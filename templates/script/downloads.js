@@ -20,7 +20,8 @@ function csv(panels) {
   const tables = new Map();
   for (const { data } of panels) {
     for (const key of Object.values(data.tables)) tables.set(key.replace("/", "."), rowsOf(key));
-    for (const { name, values } of data.spec.data ?? []) {
+    // Beside an experiment's tables, a chart's own data is mostly labels and guides.
+    for (const { name, values } of Object.keys(data.tables).length ? [] : (data.spec.data ?? [])) {
       if (Object.keys(values?.[0] ?? {}).length) tables.set(name, values);
     }
   }

@@ -96,7 +96,7 @@ class Runner:
             initial=sum(map(len, done)),
             unit=" settings",
             delay=0.5,
-            mininterval=0.1 if sys.stderr.isatty() else 5,
+            mininterval=0.1 if sys.stderr.isatty() else 2,
             leave=False,
         ) as progress:
             for span, value in self._finish(work, missing, sources[0]):

@@ -128,6 +128,8 @@ def _spec(charts: list[ChartReport], keys: list[str], controls: dict[str, Contro
             elif param not in params:
                 params.append(param)
         for view in list(dictionaries(panel)):
+            if isinstance(mark := view.get("mark"), dict) and mark["type"] not in ("text", "arc"):
+                mark.setdefault("clip", True)  # Or a run that leaves the axes would stretch them.
             name = view["data"].get("name") if isinstance(view.get("data"), dict) else None
             if name in selectors and "key" in view:  # A lookup cannot filter what it reads.
                 view["data"] = chart.rows[name]
@@ -140,8 +142,6 @@ def _spec(charts: list[ChartReport], keys: list[str], controls: dict[str, Contro
         ("color", "fill", "stroke", "strokeDash", "shape", "size"), "independent"
     )
     config = chart_config(config) | {"background": "var(--paper)", "aria": True}
-    for mark in ("line", "area", "rule", "point", "circle"):
-        config[mark] = {"clip": True} | config.get(mark, {})
     body = {"concat": panels, "columns": 2, "resolve": {"scale": scales}}
     return {
         "$schema": charts[0].spec["$schema"],

@@ -1,0 +1,57 @@
+import functools
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from reader import launch
+
+
+@pytest.fixture(scope="session")
+def browsers():
+    with sync_playwright() as playwright:
+        yield functools.cache(lambda name: launch(playwright, name))
+
+
+@pytest.fixture
+def visit(browsers):
+    """Open a page. The test fails if it logs an error or asks for anything from outside."""
+    contexts, problems = [], []
+
+    def note_request(request):
+        if not request.url.startswith(("file:", "data:", "blob:", "http://127.0.0.1:")):
+            problems.append(request.url)
+
+    def open_page(address, fragment="", browser="chromium", phone=False, **options):
+        size = {"width": 360, "height": 740} if phone else {"width": 1300, "height": 900}
+        options = {"viewport": size, **({"has_touch": True} if phone else {}), **options}
+        contexts.append(browsers(browser).new_context(**options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(20_000)
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("request", note_request)
+        page.goto((address.as_uri() if isinstance(address, Path) else address) + fragment)
+        return page
+
+    open_page.problems = problems
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture(scope="session")
+def served(series):
+    handler = functools.partial(QuietHandler, directory=series.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/{series.name}/"
+        server.shutdown()

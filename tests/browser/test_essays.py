@@ -1,0 +1,152 @@
+"""The essays against NumPy, from disk and from a server, in both browsers."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import bowl
+import tokens
+from projects import ROOT
+from reader import ESSAYS, PAGES, center, figure, move, plot_size, points, swipe
+from triangle import grouped, place
+
+EVERYWHERE = pytest.mark.parametrize(
+    ("browser", "where"), [(b, w) for b in ("chromium", "firefox") for w in ("file", "server")]
+)
+
+
+@pytest.fixture
+def essay(visit, series, served, browser, where):
+    base = served if where == "server" else f"{series.as_uri()}/"
+    return lambda name: visit(f"{base}{name}/index.html", browser=browser)
+
+
+def to_pixels(panel, xy, x_domain, y_domain):
+    (left, right), (bottom, top) = x_domain, y_domain
+    return (xy - [left, top]) / [right - left, bottom - top] * plot_size(panel)
+
+
+@EVERYWHERE
+def test_simplex_follows_each_control(essay):
+    lab = figure(essay("simplex"))
+    setting = {"eta": 0.12, "target_tail": 0.08, "start_tail": 0.3, "steps": 24}
+    for name, value in {"eta": 0.04, "target_tail": 0.2, "start_tail": 0.12, "steps": 40}.items():
+        move(lab, name, value)
+        setting[name] = value
+        eta, a, b, steps = setting.values()
+        q = tokens.target(a)
+        pgd, natural, logit, eg = tokens.descend(tokens.initial(b), q, eta, steps)
+        divergences = tokens.kl(q, np.stack([np.log(pgd), np.log(natural), logit, eg])[:, -1])
+        expect(lab.locator("td")).to_have_text([f"{kl:.3g}" for kl in divergences])
+        expect(lab).to_contain_text(f"tail mass {natural[-1, 4:].sum():.1%}")
+        panel = lab.locator(".panel").first
+        drawn = points(panel.locator('.mark-line path[stroke="var(--natural)"]'))
+        wanted = to_pixels(panel, place(grouped(natural)), (-0.06, 1.06), (-0.08, 0.95))
+        assert drawn == pytest.approx(wanted, abs=0.01)
+
+
+@EVERYWHERE
+def test_polar_follows_each_control(essay):
+    runs = figure(essay("polar"), 8)
+    setting = {"eta": 0.5, "start.x": 2, "start.y": 1}
+    for name, value in {"eta": 0.2, "start.x": 1.5, "start.y": -2}.items():
+        move(runs, name, value)
+        setting[name] = value
+        eta, *start = setting.values()
+        landing = bowl.natural_step(np.array(start, dtype=float), eta)
+        expect(runs).to_contain_text(f"{bowl.g(landing):.3f} for natural")
+        views = [(landing, (-np.pi, np.pi)), (bowl.cartesian(landing), (-2.5, 2.5))]
+        for panel, (point, domain) in zip(runs.locator(".panel").all(), views, strict=False):
+            drawn = points(panel.locator('.mark-line path[stroke="var(--natural)"]'))
+            assert drawn[16] == pytest.approx(to_pixels(panel, point, domain, domain), abs=0.01)
+            assert plot_size(panel)[0] == pytest.approx(plot_size(panel)[1], abs=0.01)
+
+
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_the_start_is_dragged_by_mouse_and_keys(visit, series, browser):
+    page = visit(series / "polar/index.html", browser=browser)
+    race = figure(page)
+    handle, unit = race.locator(".handle"), plot_size(race.locator(".panel").first)[0] / (2 * np.pi)
+    x, y = center(handle)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(5, 5, steps=3)  # Far outside the chart, and back.
+    page.mouse.move(x - unit, y + 2 * unit, steps=3)
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("#start=1,-1$"))
+    assert center(handle) == pytest.approx((x - unit, y + 2 * unit), abs=1)
+    scrolled = page.evaluate("scrollY")
+    handle.press("ArrowDown")
+    expect(page).to_have_url(re.compile(r"#start=1,-1\.05$"))
+    assert page.evaluate("scrollY") == scrolled
+
+
+def test_the_start_is_dragged_by_touch_without_scrolling(visit, series):
+    page = visit(series / "polar/index.html", phone=True)
+    race = figure(page)
+    unit, scrolled = plot_size(race.locator(".panel").first)[0] / (2 * np.pi), page.evaluate("scrollY")
+    x, y = center(race.locator(".handle"))
+    swipe(page, (x, y), (x - unit, y + 2 * unit))
+    expect(page).to_have_url(re.compile("#start=1,-1$"))
+    assert page.evaluate("scrollY") == scrolled
+
+
+def test_without_scripts_every_figure_formula_and_value_is_there(visit, series):
+    counts = []
+    for name in ESSAYS:
+        page = visit(series / name / "index.html", java_script_enabled=False)
+        counts.append(page.locator(".figure").count())
+        assert page.locator(".plot > svg:visible").count() == page.locator(".panel").count()
+        assert page.locator(".katex").count() == page.locator("math").count() > 30
+        if name == "simplex":
+            expect(page.locator("td")).to_have_text(["∞", "0.00139", "0.144", "0.00144"])
+            expect(page.locator(".caption").first).to_contain_text(re.compile(r"gives 6 .* 9\.0%", re.S))
+    assert min(counts) >= 5
+    assert sum(counts) >= 24
+
+
+@pytest.mark.parametrize("address", PAGES)
+def test_every_figure_holds_at_each_end_of_each_control(visit, series, address):
+    page = visit(series / address)
+    for number in range(1, page.locator(".figure").count() + 1):
+        shown = figure(page, number)
+        for slider in shown.locator("input").all():
+            pictures = set()
+            for key in ("Home", "End"):
+                slider.press(key)
+                shown.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+                picture = shown.locator(".panels").inner_html() + shown.locator(".caption").inner_text()
+                assert not re.search("NaN|undefined|could not be", picture), (number, slider)
+                pictures.add(picture)
+            assert len(pictures) == 2, (number, slider)
+        shown.get_by_text("Reset").click()
+
+
+@pytest.mark.parametrize("address", PAGES)
+def test_standalone_specs_run_in_a_stock_viewer(visit, series, address):
+    page = visit("about:blank")
+    page.on("console", lambda message: message.type == "warning" and visit.problems.append(message.text))
+    for package in ("vega", "vega-lite", "vega-embed"):
+        page.add_script_tag(path=ROOT / f"node_modules/{package}/build/{package}.min.js")
+    for path in sorted((series / address).parent.glob("*.vl.json")):
+        assert path.stat().st_size < 1_000_000
+        page.set_content("<div></div>")
+        embed = "async (spec) => { await vegaEmbed('div', JSON.parse(spec), {renderer: 'svg'}) }"
+        page.evaluate(embed, path.read_text())
+        pictures = {page.locator("svg.marks").inner_html()}
+        for slider in page.locator("input[type=range]").all():
+            for key in ("Home", "End"):
+                slider.press(key)
+                pictures.add(page.locator("svg.marks").inner_html())
+        assert len(pictures) > 2, path
+        assert not any("NaN," in picture or "var(--" in picture for picture in pictures), path
+
+
+def test_every_essay_has_audits_and_all_pass(series):
+    rows = json.loads((series / "audit.json").read_text())
+    assert {row["essay"] for row in rows} == {"index", *ESSAYS}
+    assert all(row["passed"] == row["checks"] > 0 for row in rows)
+    assert max(row["settings"] for row in rows if row["essay"] == "simplex") == 70_200

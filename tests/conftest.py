@@ -1,0 +1,25 @@
+import os
+
+import pytest
+from filelock import FileLock
+
+from explorable.build import build
+from explorable.writer import write_site
+from projects import ROOT, Project
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "project").mkdir()
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def series(tmp_path_factory):
+    """The essays, built once for all test processes, in a folder named like a repository."""
+    shared = tmp_path_factory.getbasetemp()
+    out = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / "web" / "some-repo"
+    with FileLock(out.parent.with_suffix(".lock")):
+        if not out.exists():
+            write_site(out, build(ROOT).files)
+    return out
