@@ -33,4 +33,6 @@ if __name__ == "__main__":
     if (missing := [name for name in COMMANDS if not find(name)]) and shutil.which("apt-get"):
         install([DEBIAN_PACKAGES[name] for name in missing])
     if missing := [name for name in COMMANDS if not find(name)]:
-        sys.exit(f"The tests need {' and '.join(missing)}. Install it, or set $CHROMIUM or $FIREFOX.")
+        sys.exit(
+            f"The tests need {' and '.join(missing)}. Install it, or set $CHROMIUM or $FIREFOX."
+        )

@@ -11,7 +11,10 @@ from install_browsers import find
 
 ESSAYS = ["polar", "simplex", "gaussians", "practice"]
 PAGES = ["index.html", *(f"{essay}/index.html" for essay in ESSAYS)]
-OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+OFFLINE = [
+    "--disable-background-networking",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 expect.set_options(timeout=20_000)
 

@@ -40,7 +40,7 @@ def lines(table: Any, **style: Any) -> Any:
     return (
         alt.Chart(table)
         .mark_line(**style)
-        .encode(x="x:Q", y="y:Q", detail="line:N", order="order:Q")
+        .encode(*_place(), alt.Detail("line:N"), alt.Order("order:Q"))
     )
 
 
@@ -51,7 +51,7 @@ def contours(table: Any, **style: Any) -> Any:
 
 def dots(table: Any, **style: Any) -> Any:
     style = {"filled": True, "opacity": 1} | style
-    return alt.Chart(table).mark_point(**style).encode(x="x:Q", y="y:Q")
+    return alt.Chart(table).mark_point(**style).encode(*_place())
 
 
 def arrows(table: Any, color: str = "var(--ink)", width: float = 1.5, **style: Any) -> Any:
@@ -67,8 +67,8 @@ def arrows(table: Any, color: str = "var(--ink)", width: float = 1.5, **style: A
         opacity=style.get("opacity", 1),
     )
     return alt.layer(
-        shaft.encode(x="x:Q", y="y:Q", x2="x2:Q", y2="y2:Q"),
-        head.encode(x="x2:Q", y="y2:Q"),
+        shaft.encode(*_place(), alt.X2("x2:Q"), alt.Y2("y2:Q")),
+        head.encode(alt.X("x2:Q"), alt.Y("y2:Q")),
         data=table,
     ).transform_filter(moving)
 
@@ -78,7 +78,7 @@ def label(text: str, x: float, y: float, **style: Any) -> Any:
     return (
         alt.Chart(alt.InlineData([{"x": x, "y": y}]))
         .mark_text(text=text, **style)
-        .encode(x="x:Q", y="y:Q")
+        .encode(*_place())
     )
 
 
@@ -126,3 +126,8 @@ def into_band(table: Any, field: str, level: float) -> Any:
     """An unmarked chart whose `field` is `level` wherever it was infinite."""
     value = f"datum['{field}']"
     return alt.Chart(table).transform_calculate(**{field: f"{value} === 1/0 ? {level} : {value}"})
+
+
+def _place() -> tuple[alt.X, alt.Y]:
+    # As objects, because Altair is far slower over the same channels as keywords.
+    return alt.X("x:Q"), alt.Y("y:Q")

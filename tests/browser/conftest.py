@@ -30,7 +30,9 @@ def visit(browsers):
         contexts.append(browsers(browser).new_context(**options))
         page = contexts[-1].new_page()
         page.set_default_timeout(20_000)
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on(
+            "console", lambda message: message.type == "error" and problems.append(message.text)
+        )
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("request", note_request)
         page.goto((address.as_uri() if isinstance(address, Path) else address) + fragment)

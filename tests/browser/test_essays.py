@@ -87,7 +87,10 @@ def test_the_start_is_dragged_by_mouse_and_keys(visit, series, browser):
 def test_the_start_is_dragged_by_touch_without_scrolling(visit, series):
     page = visit(series / "polar/index.html", phone=True)
     race = figure(page)
-    unit, scrolled = plot_size(race.locator(".panel").first)[0] / (2 * np.pi), page.evaluate("scrollY")
+    unit, scrolled = (
+        plot_size(race.locator(".panel").first)[0] / (2 * np.pi),
+        page.evaluate("scrollY"),
+    )
     x, y = center(race.locator(".handle"))
     swipe(page, (x, y), (x - unit, y + 2 * unit))
     expect(page).to_have_url(re.compile("#start=1,-1$"))
@@ -103,7 +106,9 @@ def test_without_scripts_every_figure_formula_and_value_is_there(visit, series):
         assert page.locator(".katex").count() == page.locator("math").count() > 30
         if name == "simplex":
             expect(page.locator("td")).to_have_text(["∞", "0.00139", "0.144", "0.00144"])
-            expect(page.locator(".caption").first).to_contain_text(re.compile(r"gives 6 .* 9\.0%", re.S))
+            expect(page.locator(".caption").first).to_contain_text(
+                re.compile(r"gives 6 .* 9\.0%", re.S)
+            )
     assert min(counts) >= 5
     assert sum(counts) >= 24
 
@@ -117,8 +122,12 @@ def test_every_figure_holds_at_each_end_of_each_control(visit, series, address):
             pictures = set()
             for key in ("Home", "End"):
                 slider.press(key)
-                shown.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
-                picture = shown.locator(".panels").inner_html() + shown.locator(".caption").inner_text()
+                shown.evaluate(
+                    "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+                )
+                picture = (
+                    shown.locator(".panels").inner_html() + shown.locator(".caption").inner_text()
+                )
                 assert not re.search("NaN|undefined|could not be", picture), (number, slider)
                 pictures.add(picture)
             assert len(pictures) == 2, (number, slider)
@@ -128,7 +137,9 @@ def test_every_figure_holds_at_each_end_of_each_control(visit, series, address):
 @pytest.mark.parametrize("address", PAGES)
 def test_standalone_specs_run_in_a_stock_viewer(visit, series, address):
     page = visit("about:blank")
-    page.on("console", lambda message: message.type == "warning" and visit.problems.append(message.text))
+    page.on(
+        "console", lambda message: message.type == "warning" and visit.problems.append(message.text)
+    )
     for package in ("vega", "vega-lite", "vega-embed"):
         page.add_script_tag(path=ROOT / f"node_modules/{package}/build/{package}.min.js")
     for path in sorted((series / address).parent.glob("*.vl.json")):

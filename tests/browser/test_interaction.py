@@ -69,7 +69,9 @@ def test_a_link_resets_the_rest_and_a_footnote_leaves_them(visit, address):
     expect(page).to_have_url(re.compile(r"#rate=1\.9$"))
 
 
-@pytest.mark.parametrize("mangled", ["rate=0.55", "rate=9", "rate=", "rate=%E0%A4", "rate=1,1", "__proto__=1"])
+@pytest.mark.parametrize(
+    "mangled", ["rate=0.55", "rate=9", "rate=", "rate=%E0%A4", "rate=1,1", "__proto__=1"]
+)
 def test_a_mangled_fragment_falls_back_to_the_default(visit, address, mangled):
     expect(value(visit(address, f"#{mangled}&steps=1"))).to_have_text("2")
 
@@ -87,7 +89,9 @@ def test_a_number_in_a_sentence_is_a_control(visit, address):
     expect(page.locator("input[name=rate]")).to_have_value("1.9")
 
 
-@pytest.mark.parametrize(("motion", "expected"), [("no-preference", range(25, 31)), ("reduce", [25, 30])])
+@pytest.mark.parametrize(
+    ("motion", "expected"), [("no-preference", range(25, 31)), ("reduce", [25, 30])]
+)
 def test_play_runs_to_the_end_and_honours_reduced_motion(visit, address, motion, expected):
     page = visit(address, "#steps=25", reduced_motion=motion)
     page.clock.install()
@@ -124,7 +128,9 @@ def test_a_single_file_works_alone(visit, site, tmp_path):
     expect(value(page)).to_have_text("1")
     assert len(points(figure(page).locator(".mark-line path"))) == 3
     assert page.locator("img").evaluate("image => image.naturalWidth") == 9
-    assert page.evaluate("[...document.fonts].some((f) => f.family.includes('KaTeX') && f.status === 'loaded')")
+    assert page.evaluate(
+        "[...document.fonts].some((f) => f.family.includes('KaTeX') && f.status === 'loaded')"
+    )
     assert "params" in json.loads(download(page, page.locator(".figure"), "Vega-Lite"))
 
 
@@ -139,14 +145,19 @@ def test_results_that_fail_to_load_are_not_shown_stale(visit, project):
 
 
 def test_one_failing_chart_leaves_the_others(visit, project):
-    lab = LAB + '''
+    lab = (
+        LAB
+        + '''
 @chart
 def fragile(descent, steps):
     """Fails after step 20."""
     chart = alt.Chart(descent.path).mark_line().encode(x="step:Q", y="y:Q")
     return chart.transform_calculate(y=alt.expr.if_(steps > 20, alt.datum.x["a"]["b"], 1))
 '''
-    page = visit(project.essay("{{ figure(fragile, position) }}", lab).publish() / "essay/index.html")
+    )
+    page = visit(
+        project.essay("{{ figure(fragile, position) }}", lab).publish() / "essay/index.html"
+    )
     shown = figure(page)
     move(shown, "steps", 25)
     expect(shown.locator(".failure")).to_have_count(1)
@@ -174,7 +185,9 @@ def test_choices_chains_odd_names_infinity_and_nan(visit, project, live):
             rule = alt.Chart(alt.InlineData([{{}}])).mark_rule().encode(x=alt.XDatum(width, type="quantitative"))
             return marks.infinity_band(8, 10) + dots + rule
     '''
-    markdown = "{{ datum }} {{ second.picked }} {{ first.y[1] }} {{ first.y[2] }}\n\n{{ figure(plot) }}"
+    markdown = (
+        "{{ datum }} {{ second.picked }} {{ first.y[1] }} {{ first.y[2] }}\n\n{{ figure(plot) }}"
+    )
     page = visit(project.essay(markdown, lab).publish() / "essay/index.html")
     shown, sentence = figure(page), page.locator(".text > p")
     move(shown, "width", 0)
@@ -198,7 +211,9 @@ def test_baked_results_may_change_shape_and_span_many_pieces(visit, project):
     markdown = '{{ n }} {{ f.word | fmt(".4") }} {{ f.x[-1] }} {{ f.big[3000] }}'
     out = project.essay(markdown, lab).publish()
     assert len(list((out / "_data").iterdir())) > 5
-    expect(visit(out / "essay/index.html", "#n=50").locator(".text")).to_have_text("50 abab 2401 60")
+    expect(visit(out / "essay/index.html", "#n=50").locator(".text")).to_have_text(
+        "50 abab 2401 60"
+    )
 
 
 def test_a_plain_altair_chart_keeps_its_data_and_selections(visit, project):
@@ -218,7 +233,10 @@ def test_a_plain_altair_chart_keeps_its_data_and_selections(visit, project):
             """Bars, and the chosen one."""
             return BARS | alt.Chart(DATA).mark_point().encode(x="n").transform_filter(pick)
     '''
-    page = visit(project.essay("{{ figure(bars) }}\n\n{{ figure(linked) }}", lab).publish() / "essay/index.html")
+    page = visit(
+        project.essay("{{ figure(bars) }}\n\n{{ figure(linked) }}", lab).publish()
+        / "essay/index.html"
+    )
     for number in (1, 2):
         bars = figure(page, number).locator(".mark-rect path")
         bars.first.click()
@@ -228,7 +246,7 @@ def test_a_plain_altair_chart_keeps_its_data_and_selections(visit, project):
 
 def test_an_authors_text_stays_text(visit, project):
     text = "=1+1 </script><script>alert(1)</script> *x* $x$ {{ 1 }} <!-- ' \" &amp;"
-    lab = f'''
+    lab = f"""
         TEXT = {text!r}
         way = Choice([TEXT, "other"], label=TEXT)
         n = Slider(0, 1, label=TEXT)
@@ -243,9 +261,12 @@ def test_an_authors_text_stays_text(visit, project):
         def claim():
             {text!r}
             return True
-    '''
+    """
     title = text.replace("$x$", "")
-    project.essay(f"---\ntitle: {json.dumps(title)}\n---\n{{{{ f.text }}}}\n\n{{{{ figure(plot) }}}}\n\n{{{{ audits() }}}}", lab)
+    project.essay(
+        f"---\ntitle: {json.dumps(title)}\n---\n{{{{ f.text }}}}\n\n{{{{ figure(plot) }}}}\n\n{{{{ audits() }}}}",
+        lab,
+    )
     for single_file, name in [(False, "essay/index.html"), (True, "essay.html")]:
         page = visit(project.publish(single_file=single_file) / name)
         page.on("dialog", lambda dialog: visit.problems.append("a script ran"))

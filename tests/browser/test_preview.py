@@ -46,5 +46,7 @@ def test_it_serves_only_the_site_and_only_to_this_machine(url):
 
     assert urlsplit(url).hostname == "127.0.0.1"
     assert status("/essay/") == 200
-    assert {status(p) for p in ("/essay/lab.py", "/../scale.txt", "/content/essay/index.md")} == {404}
+    assert {status(p) for p in ("/essay/lab.py", "/../scale.txt", "/content/essay/index.md")} == {
+        404
+    }
     assert status("/essay/", Host="example.org") == 403

@@ -14,7 +14,9 @@ from tokens import descend, initial, kl, project, target
 )  # fmt: skip
 def test_the_reference_table(setting, divergences, zeros, tail):
     eta, a, b, steps = setting
-    pgd, natural, log_logit, log_eg = (run[-1] for run in descend(initial(b), target(a), eta, steps))
+    pgd, natural, log_logit, log_eg = (
+        run[-1] for run in descend(initial(b), target(a), eta, steps)
+    )
     with np.errstate(divide="ignore"):
         found = kl(target(a), np.stack([np.log(pgd), np.log(natural), log_logit, log_eg]))
     assert list(found) == pytest.approx(divergences, rel=1e-7)
@@ -23,7 +25,9 @@ def test_the_reference_table(setting, divergences, zeros, tail):
 
 
 def test_projection_keeps_the_sum_beside_a_huge_entry():
-    assert project(np.array([1e11 + 0.3, 1e11 + 0.1, 1e11, 0.2])).sum() == pytest.approx(1, abs=1e-12)
+    assert project(np.array([1e11 + 0.3, 1e11 + 0.1, 1e11, 0.2])).sum() == pytest.approx(
+        1, abs=1e-12
+    )
 
 
 def test_the_census_in_the_built_essay(series):

@@ -15,7 +15,9 @@ def counted(project):
     log = project.root / "runs.log"
     log.touch()
     note = f'    print(rate, file=open(r"{log}", "a"))\n    x = iterate'
-    project.essay("{{ descent.last }}\n\n{{ figure(position) }}", LAB.replace("    x = iterate", note))
+    project.essay(
+        "{{ descent.last }}\n\n{{ figure(position) }}", LAB.replace("    x = iterate", note)
+    )
     return lambda: len(log.read_text().split())
 
 
@@ -63,7 +65,10 @@ def test_a_changed_source_is_never_stale(project, source, live):
 
 
 def test_a_new_file_in_a_listed_folder_or_a_shadowing_module_counts(project):
-    project.essay("{{ COUNT }} {{ N }}", "import os; COUNT = len(os.listdir('../../data'))\nfrom shared import N")
+    project.essay(
+        "{{ COUNT }} {{ N }}",
+        "import os; COUNT = len(os.listdir('../../data'))\nfrom shared import N",
+    )
     project.write("../data/a", "")
     project.write("shared.py", "N = 1")
     assert project.text() == "1 1"
@@ -98,12 +103,16 @@ def test_a_corrupt_cache_is_rebuilt(project, counted):
     clean = project.build()
     for n, entry in enumerate(sorted((project.root / ".explorable-cache").iterdir())):
         stored = entry.read_bytes()
-        entry.write_bytes([b"", stored[:40], stored.replace(b"Position", b"Poisoned") + b"."][n % 3])
+        entry.write_bytes(
+            [b"", stored[:40], stored.replace(b"Position", b"Poisoned") + b"."][n % 3]
+        )
     assert project.build() == clean
 
 
 def test_an_interrupted_sweep_resumes(project, counted):
-    project.edit("essay/lab.py", "    x = iterate", "    import time; time.sleep(0.08)\n    x = iterate")
+    project.edit(
+        "essay/lab.py", "    x = iterate", "    import time; time.sleep(0.08)\n    x = iterate"
+    )
     first = subprocess.Popen([*COMMAND, "build"], cwd=project.root)
     while counted() < 14 and first.poll() is None:
         time.sleep(0.01)

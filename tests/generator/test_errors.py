@@ -40,7 +40,7 @@ IN_LABS = {
     "audit empty": (AUDIT + "    return descent.x[:0] > 0", 1, "an empty array"),
     "audit number": (AUDIT + "    return descent.x", 1, "float64"),
     "audit pin": ('@audit(rat=1)\ndef claim(descent):\n    "A claim."', 1, "Did you mean `rate`"),
-    "audit runs": (BIG + '@audit\ndef claim(a, b):\n    "A claim."', 2, "1,000,000 settings.*`a`"),
+    "audit runs": (BIG + '@audit\ndef claim(a, b):\n    "A claim."\n    return bool(a >= 0)', 2, "1,000,000 settings.*`a`"),
     "baked runs": (BIG + '@experiment\ndef broken(a, b):\n    return {"x": a}', 2, "1,000,000 settings"),
     "baked bytes": (BIG + '@experiment\ndef broken(a):\n    return {"x": a, "y": np.full(10**6, a)}', 2, "8,000 MB"),
     "rows": (
@@ -55,7 +55,13 @@ IN_LABS = {
 @pytest.mark.parametrize("case", IN_LABS)
 def test_a_mistake_in_a_lab_is_located(project, case):
     code, line, message = IN_LABS[case]
-    markdown = "{{ figure(plot) }}" if "def plot" in code else "{{ broken.x }}" if "broken" in code else "Text"
+    markdown = (
+        "{{ figure(plot) }}"
+        if "def plot" in code
+        else "{{ broken.x }}"
+        if "broken" in code
+        else "Text"
+    )
     [error] = project.essay(markdown, LAB + code).errors()
     assert error.startswith(f"lab.py:{LAB_LINES + line}: ")
     assert re.search(message, error)
@@ -88,7 +94,9 @@ def test_all_of_a_pages_mistakes_come_in_one_run(project):
         "{{< include a.md >}}": "",
     }
     errors = project.essay("---\ntitle: T\n---\n" + "\n\n".join(mistakes), LAB).errors()
-    assert [error.split(":")[1] for error in errors] == [str(4 + 2 * n) for n in range(len(mistakes))]
+    assert [error.split(":")[1] for error in errors] == [
+        str(4 + 2 * n) for n in range(len(mistakes))
+    ]
     assert all(part in error for part, error in zip(mistakes.values(), errors, strict=True))
 
 
@@ -109,8 +117,16 @@ def test_a_broken_lab_does_not_hide_the_pages_own_mistakes(project):
         ("site.toml", "\n# a\ntitle = A", "site.toml:2: This is not valid TOML"),
         ("site.toml", '[macros]\nf = "\\frac"', "site.toml:1: A backslash"),
         ("site.toml", '[colors]\nfit = "mauve"', "site.toml:2: The colour `fit`"),
-        ("b.md", "---\ntitle: A\ndate: 01/02/2027\n---", "b.md:3: The date `01/02/2027` is ambiguous"),
-        ("b.md", "---\ndate: 2027-01-02\ntitle: A: B\n---", "b.md:3: This front matter is not valid"),
+        (
+            "b.md",
+            "---\ntitle: A\ndate: 01/02/2027\n---",
+            "b.md:3: The date `01/02/2027` is ambiguous",
+        ),
+        (
+            "b.md",
+            "---\ndate: 2027-01-02\ntitle: A: B\n---",
+            "b.md:3: This front matter is not valid",
+        ),
         ("b.md", b"a\n\xe9", "b.md:2: This file is not UTF-8"),
         ("essay.md", "Again", "would have one address"),
         ("b.md", "a\n\n[b](essay/index.md#nowhere)", "b.md:3: The linked page has no `#nowhere`"),
@@ -129,5 +145,7 @@ def test_the_command_shows_no_traceback(project, code):
     project.essay("Text", code).write("essay/helpers.py", "a = 1\nint('a')")
     failed = project.run("build")
     assert failed.returncode == 1
-    assert failed.stderr.startswith(("content/essay/helpers.py:2: ValueError", "content/essay/lab.py:1: Python crashed"))
+    assert failed.stderr.startswith(
+        ("content/essay/helpers.py:2: ValueError", "content/essay/lab.py:1: Python crashed")
+    )
     assert "Traceback" not in failed.stderr

@@ -29,7 +29,15 @@ def test_the_browser_gives_pythons_text():
     while len(cases) < 6000:
         drawn = chance.choice([-1, 1]) * chance.random() * 10 ** chance.randint(-12, 20)
         value = chance.choice(
-            [drawn, drawn, chance.choice(AWKWARD), round(drawn) % 10**9 - 5000, "aé😀", True, -math.inf]
+            [
+                drawn,
+                drawn,
+                chance.choice(AWKWARD),
+                round(drawn) % 10**9 - 5000,
+                "aé😀",
+                True,
+                -math.inf,
+            ]
         )
         spec = "".join(map(chance.choice, parts))
         try:
@@ -37,6 +45,8 @@ def test_the_browser_gives_pythons_text():
         except AuthorError:
             continue
         kind = {float: "float", int: "int", bool: "bool", str: "text"}[type(value)]
-        cases.append((str(int(value) if value is True else value).replace("inf", "Infinity"), kind, spec))
+        cases.append(
+            (str(int(value) if value is True else value).replace("inf", "Infinity"), kind, spec)
+        )
     found = javascript.call("format.js", IN_BROWSER, cases)
     assert [(c, f, e) for c, f, e in zip(cases, found, expected, strict=True) if f != e][:5] == []

@@ -9,7 +9,9 @@ from projects import LAB, ROOT, contents_of
 
 
 def page_data(files):
-    return json.loads(re.search(r'id="_data">(.*?)</script>', files["essay/index.html"].decode())[1])
+    return json.loads(
+        re.search(r'id="_data">(.*?)</script>', files["essay/index.html"].decode())[1]
+    )
 
 
 def test_values_show_the_default_and_fixed_ones_can_be_computed_with(project):
@@ -23,7 +25,9 @@ def test_values_show_the_default_and_fixed_ones_can_be_computed_with(project):
 
 
 def test_audits_are_counted_at_every_setting(project):
-    lab = LAB + '@audit(rate=1.0)\ndef lands(descent):\n    "It lands."\n    return descent.x[1] == 0'
+    lab = (
+        LAB + '@audit(rate=1.0)\ndef lands(descent):\n    "It lands."\n    return descent.x[1] == 0'
+    )
     rows = json.loads(project.essay("{{ audits() }}", lab).build()["audit.json"])
     found = [(r["essay"], r["name"], r["settings"], r["checks"], r["passed"]) for r in rows]
     assert found == [("essay", "shrinks", 19, 570, 570), ("essay", "lands", 1, 1, 1)]
@@ -49,13 +53,17 @@ def test_one_false_setting_among_many_is_found(project, live, check):
 
 def test_a_false_audit_fails_the_command_and_keeps_the_last_site(project):
     done = project.essay("{{ rate }}", LAB).run("build")
-    assert re.search(r"2 pages .* 19 settings audited, 570 checks passed, [\d,]+ bytes", done.stdout)
+    assert re.search(
+        r"2 pages .* 19 settings audited, 570 checks passed, [\d,]+ bytes", done.stdout
+    )
     before = contents_of(project.out)
     project.edit("essay/lab.py", "x - rate * x", "x - 1.1 * rate * x")
     for command in ("build", "audit"):
         failed = project.run(command)
         assert failed.returncode == 1
-        assert failed.stderr.startswith("content/essay/lab.py:16: The audit `shrinks` is false at rate=1.9")
+        assert failed.stderr.startswith(
+            "content/essay/lab.py:16: The audit `shrinks` is false at rate=1.9"
+        )
     assert contents_of(project.out) == before
 
 
@@ -78,7 +86,9 @@ def test_sweep_has_a_column_for_each_free_control_and_scalar(project, live):
             table = sweep(f, n=2)
             return {{"names": " ".join(table), "rows": len(table.y), "best": table.at_y[table.y.argmax()]}}
     """
-    text = project.essay("{{ summary.names }} {{ summary.rows }} {{ summary.best }} {{ AT_IMPORT }}", lab).text()
+    text = project.essay(
+        "{{ summary.names }} {{ summary.rows }} {{ summary.best }} {{ AT_IMPORT }}", lab
+    ).text()
     assert text == "way at_x at_y y 12 1 -4.5"
 
 
@@ -120,7 +130,9 @@ def test_baked_experiments_take_any_python(project):
             """The residuals average zero."""
             return abs((fit.table.y - fit.table.fitted).mean()) < 1e-9
     '''
-    markdown = "{{ fit.slope }} {{ fit(alpha=5).slope }} {{ fit.means.group[1] }}\n\n{{ figure(line) }}"
+    markdown = (
+        "{{ fit.slope }} {{ fit(alpha=5).slope }} {{ fit.means.group[1] }}\n\n{{ figure(line) }}"
+    )
     assert project.essay(markdown, lab).text().startswith("2 1 b")
 
 
@@ -132,14 +144,21 @@ def test_essays_may_each_have_a_helper_of_one_name(project):
 
 
 def test_an_audit_cannot_alter_what_the_page_shows(project):
-    lab = LAB + '@audit\ndef spoil(descent):\n    "Spoils."\n    descent.x[:] = 7\n    return descent.x[0] == 4'
+    lab = (
+        LAB
+        + '@audit\ndef spoil(descent):\n    "Spoils."\n    descent.x[:] = 7\n    return descent.x[0] == 4'
+    )
     assert project.essay("{{ audits.claims }} {{ descent.x[0] }}", lab).text() == "2 4"
 
 
 def test_a_standalone_spec_is_valid_with_bound_controls(project):
-    spec = json.loads(project.essay("{{ figure(position) }}", LAB).build()["essay/figure-1.vl.json"])
+    spec = json.loads(
+        project.essay("{{ figure(position) }}", LAB).build()["essay/figure-1.vl.json"]
+    )
     alt.Chart.from_dict(spec, validate=True)
-    bound = {p["bind"]["name"]: (p["bind"]["min"], p["value"]) for p in spec["params"] if "bind" in p}
+    bound = {
+        p["bind"]["name"]: (p["bind"]["min"], p["value"]) for p in spec["params"] if "bind" in p
+    }
     assert bound == {"Step size": (0.1, 0.5), "steps": (0, 10)}
 
 

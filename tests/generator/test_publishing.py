@@ -24,7 +24,9 @@ def test_only_pages_and_what_they_link_to_are_published(project):
     assert "…/n.txt" in files["essay/index.html"].decode()
 
 
-@pytest.mark.parametrize("address", [".env", "../../outside.txt", "link.txt", "../soon.md", "/etc/hostname"])
+@pytest.mark.parametrize(
+    "address", [".env", "../../outside.txt", "link.txt", "../soon.md", "/etc/hostname"]
+)
 def test_hidden_and_outside_files_cannot_be_linked(project, address):
     project.essay(f"[a]({address})").write("essay/.env", "key")
     project.write("soon.md", "---\ndraft: true\n---\n")
@@ -67,15 +69,24 @@ def test_a_sites_templates_replace_the_themes_file_by_file(project):
 
 
 def test_a_site_url_adds_sharing_tags_a_sitemap_a_feed_and_a_404(project):
-    project.essay("---\ntitle: A & <B>\nauthor: [One, Two]\ndate: 2027-01-02\n---\n{{ figure(position) }}", LAB)
+    project.essay(
+        "---\ntitle: A & <B>\nauthor: [One, Two]\ndate: 2027-01-02\n---\n{{ figure(position) }}",
+        LAB,
+    )
     assert "feed.xml" not in project.build()
     project.write("site.toml", 'url = "https://example.org/repo"')
     files = project.build()
     page = files["essay/index.html"].decode()
     assert '<link rel="canonical" href="https://example.org/repo/essay/">' in page
     assert page.count('name="citation_author"') == 2
-    assert files[re.search(r'og:image" content="https://example.org/repo/([^"]+)', page)[1]][1:4] == b"PNG"
+    assert (
+        files[re.search(r'og:image" content="https://example.org/repo/([^"]+)', page)[1]][1:4]
+        == b"PNG"
+    )
     assert ElementTree.fromstring(files["feed.xml"]).find("{*}entry/{*}title").text == "A & <B>"
     places = ElementTree.fromstring(files["sitemap.xml"]).findall("{*}url/{*}loc")
-    assert [place.text for place in places] == ["https://example.org/repo/", "https://example.org/repo/essay/"]
+    assert [place.text for place in places] == [
+        "https://example.org/repo/",
+        "https://example.org/repo/essay/",
+    ]
     assert b'href="https://example.org/repo/essay/"' in files["404.html"]

@@ -77,9 +77,11 @@ def write_until(out, last_event):
     """Die, as by SIGKILL, just before the nth thing done to the file system."""
     events = iter(range(last_event))
     sys.addaudithook(
-        lambda event, _: event.startswith(("open", "os.", "ctypes"))
-        and next(events, None) is None
-        and os._exit(9)
+        lambda event, _: (
+            event.startswith(("open", "os.", "ctypes"))
+            and next(events, None) is None
+            and os._exit(9)
+        )
     )
     write_site(out, NEW)
 
@@ -88,7 +90,9 @@ def test_killed_at_any_moment_it_leaves_a_whole_site(out):
     seen = []
     for last_event in range(1000):
         write_site(out, OLD)
-        process = multiprocessing.get_context("fork").Process(target=write_until, args=(out, last_event))
+        process = multiprocessing.get_context("fork").Process(
+            target=write_until, args=(out, last_event)
+        )
         process.start()
         process.join()
         seen.append([OLD, NEW].index(site_in(out)))

@@ -90,10 +90,14 @@ def _tally_group(audits: list[Audit]) -> list[Tally]:
     bake_all(e for audit in audits for e in audit.upstream if not e.controls)
     sampled = lab.remember("audit samples", audits, try_samples)
     if _replays(audits[0]):
-        spans = list(grid.spans(_plan(tuple(audits), tuple(grid.default.items()))[1].batch_length))
+        recordings, replay = _plan(tuple(audits), tuple(grid.default.items()))
+        longest = replay.batch_length(max((r.size for r in recordings if r), default=0))
+        if not all(recordings):  # Calls are slow, so keep the pieces as short as a baked sweep's.
+            longest = min(longest, len(spans_of(grid)[0]))
+        spans = list(grid.spans(longest))
         pieces = lab.spread("audit", audits, functools.partial(_replay_span, audits), spans)
     else:
-        _prepare(audits[0])
+        bake_all(audits[0].upstream, grid.pinned)
         pieces = lab.spread(
             "audit", audits, functools.partial(_call_span, audits[0]), spans_of(grid)
         )
@@ -104,12 +108,8 @@ def _tally_group(audits: list[Audit]) -> list[Tally]:
     ]
 
 
-def _prepare(audit: Audit) -> None:
-    bake_all(audit.upstream, audit.grid.pinned)
-
-
 def _call_span(audit: Audit, span: range) -> list[Tally]:
-    _prepare(audit)
+    bake_all(audit.upstream, audit.grid.pinned)  # In a pool process this reads the cache.
     checked = (_check(audit, audit.grid.setting(at), runner.current.result) for at in span)
     return [sum(checked, Tally())]
 
@@ -163,21 +163,16 @@ def _record(audit: Audit, setting: Setting) -> live.Recording | None:
 
 def _check_each_replayed(audit: Audit, span: range) -> Tally:
     sources = [s for s in audit.inputs.values() if isinstance(s, Experiment) and s.live]
-    tally = Tally()
-    for start in span[::500]:
-        part = range(start, min(start + 500, span.stop))
-        leaves = replayed_leaves(sources, audit.grid, part)
-        for row, at in enumerate(part):
+    leaves = replayed_leaves(sources, audit.grid, span)
 
-            def result_of(
-                source: Experiment, setting: Setting, row: int = row, leaves: Any = leaves
-            ) -> Result:
-                if source.live:
-                    return from_leaves(source.name, leaves[source.name][row])
-                return runner.current.result(source, setting)
+    def result_of(row: int, source: Experiment, setting: Setting) -> Result:
+        if source.live:
+            return from_leaves(source.name, leaves[source.name][row])
+        return runner.current.result(source, setting)
 
-            tally += _check(audit, audit.grid.setting(at), result_of)
-    return tally
+    settings = enumerate(map(audit.grid.setting, span))
+    checked = (_check(audit, at, functools.partial(result_of, row)) for row, at in settings)
+    return sum(checked, Tally())
 
 
 def _check(audit: Audit, setting: Setting, result_of: Any) -> Tally:

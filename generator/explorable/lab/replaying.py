@@ -36,9 +36,9 @@ class Replay:
             if own:
                 self.stages.insert(0, (experiment, own, recording))
 
-    @property
-    def batch_length(self) -> int:
-        held = sum(recording.size for _, _, recording in self.stages if recording)
+    def batch_length(self, afterwards: int = 0) -> int:
+        """`afterwards` is how many elements the caller's own work on one setting holds."""
+        held = afterwards + sum(recording.size for _, _, recording in self.stages if recording)
         return max(1, min(20_000, BATCH_ELEMENTS // max(1, held)))
 
     def run(self, grid: Grid, span: range) -> Leaves:
@@ -63,7 +63,7 @@ def run_recording(recording: live.Recording, values: Leaves) -> Leaves:
 
 
 def can_replay(definition: Definition, grid: Grid) -> bool:
-    """Recordings serve when something is live, and no pin leaves what they were checked for."""
+    """Recordings serve unless all results are baked anyway, or a pin is unlike their inputs."""
     experiments = [e for e in [*definition.upstream, definition] if isinstance(e, Experiment)]
     for experiment in experiments:
         if not experiment.live and experiment.grid.position(grid.default) is None:
@@ -73,7 +73,7 @@ def can_replay(definition: Definition, grid: Grid) -> bool:
             np.asarray(value).dtype, np.asarray(grid.controls[name].default).dtype, "same_kind"
         ):
             return False
-    return any(experiment.live for experiment in experiments)
+    return any(e.live for e in experiments) or not any(e.controls for e in experiments)
 
 
 def replayed_leaves(

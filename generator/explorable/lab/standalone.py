@@ -39,7 +39,7 @@ def standalone(charts: list[ChartReport]) -> str:
         leaves = leaves_of(settled(experiment, experiment.grid.default))
         size = len(compact_json(_row(0, table_in(leaves, entry)))) + 20
         weights[experiment] = weights.get(experiment, 0) + size
-    budget = limits.STANDALONE_BYTES * 0.8
+    budget = limits.STANDALONE_BYTES / 2
     while True:
         thin = _thinned(controls, weights, budget)
         text = compact_json(_spec(charts, keys, thin))
@@ -170,10 +170,15 @@ def _row(position: int, table: Leaves) -> dict[str, Any]:
     """One setting's table as one row of lists, which the spec flattens."""
     row: dict[str, Any] = {"_setting": position}
     for name, values in flat_columns(table).items():
-        row[name] = values.tolist()
-        if values.dtype.kind == "f":
-            row[name] = [json_number(float(f"{value:.{DIGITS}g}")) for value in row[name]]
+        row[name] = (_rounded(values) if values.dtype.kind == "f" else values).tolist()
+        if unbounded({name: values}):
+            row[name] = list(map(json_number, row[name]))
     return row
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    scale = 10 ** np.clip(DIGITS - np.ceil(np.log10(np.abs(values))), 0, 300)
+    return np.where(np.isfinite(values), np.round(values * scale) / scale, values)
 
 
 def _literal(value: Any) -> str:

@@ -39,7 +39,7 @@ def sweep(experiment: Experiment, /, **pinned: Any) -> Table:
     limit = limits.REPLAYED_SETTINGS if replays else limits.CALLED_SETTINGS
     grid.refuse_over(limit, f"The sweep of `{experiment.name}`", "pin it by keyword")
     if replays:
-        spans = list(grid.spans(_scalar_replay(experiment, grid.default).batch_length))
+        spans = list(grid.spans(_scalar_replay(experiment, grid.default).batch_length()))
     else:
         settled(experiment, grid.default)
         bake_all(with_sources([experiment]), grid.pinned)
