@@ -20,6 +20,8 @@ function bundle(entry, outfile, globalName) {
   });
   for (const input of Object.keys(metafile.inputs)) {
     const folder = input.match(/^.*node_modules\/[^/]+/);
+    // Two copies of a Vega part would not share state. `overrides` in package.json keeps one.
+    if (/node_modules.*node_modules\/vega/.test(input)) throw new Error(`A second copy: ${input}`);
     if (folder) packages.add(folder[0]);
   }
 }

@@ -47,11 +47,17 @@ def write_article(
     site: Site, page: Page, lab: Lab | None, theme: Theme, cache: Cache, ledger: Ledger
 ) -> Article:
     # Imported here because a cached build renders nothing.
-    from explorable.drawing import NARROW
+    from explorable import javascript
+    from explorable.drawing import NARROW, warm_up
     from explorable.figures import Figures
     from explorable.prose.render import render_prose
     from explorable.values import LabNames, ShownValues, fmt
 
+    # Both engines take a while to start, so they do it while the lab's process does.
+    if "$" in page.body:
+        javascript.begin("katex.js", "() => katex.renderToString('x')")
+    if lab and "figure(" in page.body:
+        lab.while_starting = warm_up
     errors: list[AuthorError] = []
     controls: dict[str, Control] = {}
     try:

@@ -1,6 +1,7 @@
 """Compiling a chart to Vega, and drawing it to SVG so that the page is whole without scripts."""
 
 import copy
+import functools
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -35,6 +36,11 @@ class Drawing:
     stills: list[Still]
     # "fixed" axes keep their padding, "fitted" ones follow the data; "natural" sizes itself.
     layout: str
+
+
+@functools.cache
+def warm_up() -> None:
+    vl_convert.vegalite_to_svg({"data": {"values": [{}]}, "mark": "point", "title": "x"})
 
 
 def draw(chart: ChartReport, width: int) -> Drawing:

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 from typing import Any
 
+from explorable import limits
 from explorable.cache import Cache, digest
 from explorable.drawing import Drawing, draw, with_id_prefix
 from explorable.errors import AuthorError, AuthorErrors, each_error
@@ -33,6 +34,7 @@ class Figures:
         self.site, self.page, self.lab, self.values = site, page, lab, values
         self.theme, self.cache = theme, cache
         self.charts: list[tuple[ChartReport, Drawing]] = []
+        self._drawn_bytes = 0
         self.files: dict[str, bytes] = {}
         self.pieces: dict[str, bytes] = {}
 
@@ -50,6 +52,8 @@ class Figures:
                 "`figure` takes the names of charts.",
                 "Mark a function in lab.py with @chart, and write its name without quotes.",
             )
+        if self._drawn_bytes > limits.PAGE_BYTES:
+            raise limits.page_too_large(self._drawn_bytes).at(self.page.path, 1)
         columns = {1: 1, 2: 2, 4: 2}.get(len(charts), 2 if wide is False else 3)
         wide = columns == 3 if wide is None else wide
         width = ((WIDE_WIDTH if wide else TEXT_WIDTH) - GAP * (columns - 1)) // columns
@@ -61,6 +65,7 @@ class Figures:
                 errors += each_error(failure)
         if errors:
             raise AuthorErrors(errors)
+        self._drawn_bytes += sum(len(s.svg) for _, drawing in panels for s in drawing.stills)
         layout = {"columns": columns, "wide": wide}
         return Block(
             lambda html, number, id: self._render(panels, html, number, id, layout),

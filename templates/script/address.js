@@ -82,18 +82,16 @@ function follow(hash, behavior, link) {
 }
 
 export function connectAddress() {
-  let [timer, last] = [0, -Infinity];
+  let timer = 0;
   onChange(() => {
-    clearTimeout(timer);
-    const writeNow = () => {
-      last = performance.now();
+    // Later, so that the frame which answers the move does not wait for it.
+    if (timer) return;
+    timer = setTimeout(() => {
+      timer = 0;
       write();
-    };
-    const wait = last + WRITE_EVERY_MS - performance.now();
-    if (wait > 0) timer = setTimeout(writeNow, wait);
-    else writeNow();
+    }, WRITE_EVERY_MS);
   });
-  addEventListener("pointerup", write);
+  for (const leaving of ["pointerup", "focusout", "blur"]) addEventListener(leaving, write);
   addEventListener("hashchange", () => {
     if (location.hash.includes("=")) follow(location.hash, "smooth");
     write();

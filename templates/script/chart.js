@@ -77,7 +77,6 @@ export class Chart {
       renderer: "svg",
       container: this.stage,
       bind: widgets,
-      hover: true,
     });
     if (spec.signals?.some((/** @type {any} */ signal) => signal.bind)) this.panel.append(widgets);
     connectTooltip(this.view);

@@ -43,6 +43,8 @@ IN_LABS = {
     "audit runs": (BIG + '@audit\ndef claim(a, b):\n    "A claim."\n    return bool(a >= 0)', 2, "1,000,000 settings.*`a`"),
     "baked runs": (BIG + '@experiment\ndef broken(a, b):\n    return {"x": a}', 2, "1,000,000 settings"),
     "baked bytes": (BIG + '@experiment\ndef broken(a):\n    return {"x": a, "y": np.full(10**6, a)}', 2, "8,000 MB"),
+    "shipped bytes": (BIG + '@experiment\ndef broken(a):\n    return {"x": np.full(10**5, a)}', 2, "800 MB"),
+    "page bytes": ('@experiment\ndef broken(rate):\n    return {"x": np.zeros(3 * 10**6)}', 1, "This page would be"),
     "rows": (
         '@experiment\ndef big():\n    return {"t": {"x": np.arange(60000)}}\n'
         '@chart\ndef plot(big):\n    "A plot."\n    return alt.Chart(big.t).mark_point()',
@@ -62,6 +64,8 @@ def test_a_mistake_in_a_lab_is_located(project, case):
         if "broken" in code
         else "Text"
     )
+    if case in ("shipped bytes", "page bytes"):
+        markdown = "{{ broken.x[steps] }}"
     [error] = project.essay(markdown, LAB + code).errors()
     assert error.startswith(f"lab.py:{LAB_LINES + line}: ")
     assert re.search(message, error)

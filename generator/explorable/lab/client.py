@@ -1,6 +1,7 @@
 """The build's side of a lab. Its process starts only when the cache lacks an answer."""
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,8 @@ class Lab:
         )
         self.key = digest(self.file.source, self.file.surroundings)
         self.ledger: Ledger = {}
+        # Called when the lab has changed, as its process starts up.
+        self.while_starting: Callable[[], None] = lambda: None
         self._process: ProcessPoolExecutor | None = None
         self._broken: AuthorError | AuthorErrors | None = None
         self._lock = threading.RLock()
@@ -55,7 +58,10 @@ class Lab:
     def _ask_process(self, question: str, arguments: tuple[Any, ...]) -> Any:
         from concurrent.futures.process import BrokenProcessPool
 
-        self._process = self._process or start_pool(1)
+        if not self._process:
+            self._process = start_pool(1)
+            if question == "contents":
+                self.while_starting()
         try:
             pending = self._process.submit(_answer, self.file, question, arguments)
             value, read = pending.result()

@@ -28,7 +28,7 @@ class LabFile:
 
 
 def start_pool(workers: int) -> "ProcessPoolExecutor":
-    import multiprocessing  # A cached build starts no process.
+    import multiprocessing.forkserver  # A cached build starts no process.
     from concurrent.futures import ProcessPoolExecutor
 
     # The pool supplies the parallelism, and one thread keeps sums in one order.
@@ -39,6 +39,8 @@ def start_pool(workers: int) -> "ProcessPoolExecutor":
     forks = "forkserver" in multiprocessing.get_all_start_methods()
     context = multiprocessing.get_context("forkserver" if forks else "spawn")
     context.set_forkserver_preload(["explorable.lab.answers"])
+    if forks:
+        multiprocessing.forkserver.ensure_running()  # It imports while the caller does other work.
     return ProcessPoolExecutor(workers, context, initializer=_follow_parent)
 
 

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from explorable import limits
 from explorable.errors import AuthorError, suggest
 from explorable.formats import format_value
 from explorable.lab import runner
-from explorable.lab.baking import bake, settled
+from explorable.lab.baking import bake, refuse_oversized, settled
 from explorable.lab.controls import Choice, Control, Point, Setting
 from explorable.lab.definitions import Experiment
 from explorable.lab.grid import Grid, describe
@@ -17,7 +18,7 @@ from explorable.lab.recording import recorded
 from explorable.lab.replaying import replayed_leaves
 from explorable.lab.reports import Reference, Resolved
 from explorable.lab.results import leaves_of, table_in
-from explorable.lab.shipping import encode
+from explorable.lab.shipping import BYTES_AS_TEXT, encode
 
 
 @dataclass
@@ -80,6 +81,12 @@ def resolve(reference: Reference) -> Resolved:
         raise AuthorError(
             "A value that follows the controls cannot be sliced.", "Pick one element."
         )
+    for part in lookup.parts:
+        if (
+            part.source is None
+            and (size := BYTES_AS_TEXT * np.size(part.default)) > limits.PAGE_BYTES
+        ):
+            raise limits.page_too_large(size)
     keys = [f"{p.source.name}/{p.name}" for p in lookup.parts if isinstance(p.source, Experiment)]
     return Resolved(lookup.value(), lookup.recipe(), tuple(keys), tuple(lookup.controls))
 
@@ -91,6 +98,7 @@ def check_everywhere(reference: Reference, spec: str) -> None:
     settings = grid.samples()
     for part in lookup.parts:
         if isinstance(part.source, Experiment) and not part.source.live:
+            refuse_oversized(part.source, limits.SHIPPED_BYTES, part.name.__eq__)
             baked, own = bake(part.source), part.source.grid
             arrays = [np.asarray(leaves.get(part.name)) for leaves in baked.leaves]
             if part is not lookup or len({(a.shape, a.dtype.kind) for a in arrays}) > 1:

@@ -20,6 +20,7 @@ from explorable.lab.results import Leaves, leaves_of
 
 # Uncompressed. Small enough to load between two moves of a slider.
 PIECE_BYTES = 250_000
+BYTES_AS_TEXT = 18
 _KINDS = {"f": "float", "i": "int", "u": "int", "b": "bool", "U": "text", "O": "text"}
 
 
@@ -84,6 +85,9 @@ def _pack_baked(experiment: Experiment, wanted: set[str], pieces: dict[str, byte
     refuse_oversized(experiment, limits.SHIPPED_BYTES, lambda k: _is_wanted(experiment, k, wanted))
     default = leaves_of(settled(experiment, grid.default))
     keys = [key for key in default if _is_wanted(experiment, key, wanted)]
+    inline = BYTES_AS_TEXT * sum(np.size(default[key]) for key in keys)
+    if inline > limits.PAGE_BYTES:
+        raise limits.page_too_large(inline).at(experiment.path, experiment.line)
     baked = bake(experiment)
     for at, leaves in enumerate(baked.leaves):
         _check_shippable(experiment, keys, leaves, at)
