@@ -67,6 +67,25 @@ def test_a_false_audit_fails_the_command_and_keeps_the_last_site(project):
     assert contents_of(project.out) == before
 
 
+def test_audits_run_wherever_they_were_made(project):
+    lab = """
+        import claims
+        for n in range(3):
+            @audit
+            def small(n=n):
+                "It is small."
+                return n < 3
+    """
+    project.essay("{{ audits.claims }}", lab)
+    project.write(
+        "essay/claims.py",
+        'from explorable import audit\n@audit\ndef sky():\n "Blue."\n return True',
+    )
+    assert project.text() == "4"
+    project.edit("essay/lab.py", "n < 3", "n > 0")
+    assert "is false" in project.errors()[0]
+
+
 def test_only_entries_in_use_are_shipped(project):
     data = page_data(project.essay("{{ descent.last }}", LAB).build())
     assert list(data["experiments"]["descent"]["initial"]) == ["last"]

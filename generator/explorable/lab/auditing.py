@@ -34,13 +34,8 @@ class Tally:
         return Tally(self.checks + other.checks, self.passed + other.passed, failure)
 
 
-def lab_audits() -> list[Audit]:
-    found = runner.current.definitions.values()
-    return list(dict.fromkeys(audit for audit in found if isinstance(audit, Audit)))
-
-
 def refuse_oversized_audits() -> None:
-    for audit in lab_audits():
+    for audit in Audit.made:
         limit = limits.REPLAYED_SETTINGS if _replays(audit) else limits.CALLED_SETTINGS
         _refuse_over(audit, limit)
 
@@ -48,7 +43,7 @@ def refuse_oversized_audits() -> None:
 def run_audits() -> list[AuditReport]:
     # Audits over one grid share each replay of their experiments.
     groups: dict[object, list[Audit]] = {}
-    for audit in lab_audits():
+    for audit in Audit.made:
         alike = (list(audit.grid.free), audit.grid.pinned) if _replays(audit) else audit.name
         groups.setdefault(repr(alike), []).append(audit)
     tallies: dict[Audit, Tally] = {}
@@ -71,7 +66,7 @@ def run_audits() -> list[AuditReport]:
             tallies[audit].passed,
             listing([audit], follow=False),
         )
-        for audit in lab_audits()
+        for audit in Audit.made
     ]
 
 

@@ -5,7 +5,7 @@ import functools
 import inspect
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from explorable.errors import AuthorError, suggest
 from explorable.lab.blame import blame
@@ -135,9 +135,13 @@ class Experiment(Definition):
 
 
 class Audit(Definition):
+    # Every one made in this process. One that no name in lab.py leads to must still be run.
+    made: ClassVar[list["Audit"]] = []
+
     def __init__(self, function: Function, pins: dict[str, Any]) -> None:
         super().__init__(function)
         self._pins = pins
+        self.made.append(self)
         if not self.summary:
             raise self.error(f"The audit `{self.name}` states no claim.", "Give it a docstring.")
 

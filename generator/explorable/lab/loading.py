@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import itertools
 import linecache
 import os
 import pickle
@@ -16,7 +17,7 @@ from explorable.errors import AuthorError, AuthorErrors
 from explorable.lab import runner
 from explorable.lab.blame import blame
 from explorable.lab.controls import Control
-from explorable.lab.definitions import Definition
+from explorable.lab.definitions import Audit, Definition
 from explorable.lab.processes import LabFile
 from explorable.lab.sweeping import ImportedFarEnough
 from explorable.lab.watching import watch_reads
@@ -60,6 +61,11 @@ def _definitions(scope: dict[str, Any]) -> dict[str, Definition]:
     named = {name: value for name, value in scope.items() if isinstance(value, Definition)}
     for name, definition in reversed(named.items()):
         definition.name = name
+    for audit in Audit.made:
+        if audit not in named.values():
+            names = itertools.chain([audit.name], (f"{audit.name}_{n}" for n in itertools.count(2)))
+            audit.name = next(name for name in names if name not in named)
+            named[audit.name] = audit
     errors = []
     for definition in list(named.values()):
         try:
