@@ -29,6 +29,7 @@ export class Chart {
     this.plot = all(".plot", panel)[0];
     this.handle = all(".handle", panel)[0];
     this.stage = element("div", "live");
+    this.stage.setAttribute("aria-hidden", "true"); // The plot around it has the description.
   }
 
   get wanted() {

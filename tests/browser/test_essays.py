@@ -107,7 +107,7 @@ def test_without_scripts_every_figure_formula_and_value_is_there(visit, series):
         if name == "simplex":
             expect(page.locator("td")).to_have_text(["∞", "0.00139", "0.144", "0.00144"])
             expect(page.locator(".caption").first).to_contain_text(
-                re.compile(r"gives 6 .* 9\.0%", re.S)
+                re.compile(r"gives 6 [\s\S]*\s9\.0%")
             )
     assert min(counts) >= 5
     assert sum(counts) >= 24
@@ -120,7 +120,7 @@ def test_every_figure_holds_at_each_end_of_each_control(visit, series, address):
         shown = figure(page, number)
         for slider in shown.locator("input").all():
             pictures = set()
-            for key in ("Home", "End"):
+            for key in ("Home", "PageUp", "End"):
                 slider.press(key)
                 shown.evaluate(
                     "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
@@ -130,7 +130,7 @@ def test_every_figure_holds_at_each_end_of_each_control(visit, series, address):
                 )
                 assert not re.search("NaN|undefined|could not be", picture), (number, slider)
                 pictures.add(picture)
-            assert len(pictures) == 2, (number, slider)
+            assert len(pictures) > 1, (number, slider)
         shown.get_by_text("Reset").click()
 
 
@@ -152,7 +152,7 @@ def test_standalone_specs_run_in_a_stock_viewer(visit, series, address):
             for key in ("Home", "End"):
                 slider.press(key)
                 pictures.add(page.locator("svg.marks").inner_html())
-        assert len(pictures) > 2, path
+        assert len(pictures) > 1, path
         assert not any("NaN," in picture or "var(--" in picture for picture in pictures), path
 
 

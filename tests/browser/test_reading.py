@@ -17,7 +17,7 @@ LAYOUT = "[...document.querySelectorAll('.panel, h2')].map((e) => [e.offsetTop, 
 def violations(page):
     page.add_script_tag(path=ROOT / "node_modules/axe-core/axe.min.js")
     found = page.evaluate(
-        "axe.run({resultTypes: ['violations']}).then((report) => report.violations)"
+        "axe.run({preload: false, resultTypes: ['violations']}).then((report) => report.violations)"
     )
     return [(each["id"], each["nodes"][0]["html"][:200]) for each in found]
 

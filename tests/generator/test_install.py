@@ -37,7 +37,7 @@ def repository(tmp_path_factory):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_every_command_works_once_installed(repository, tmp_path, source):
     (tmp_path / "bin").mkdir()
-    for tool in ("git", "sh", "env"):
+    for tool in ("git", "sh", "env", "basename", "sed", "uname"):
         (tmp_path / "bin" / tool).symlink_to(shutil.which(tool))
     bare = {"cwd": tmp_path, "env": os.environ | {"PATH": str(tmp_path / "bin")}}
     run(UV, "venv", "--python", sys.executable, "venv", **bare)

@@ -16,6 +16,8 @@ from explorable.live.recording import Node, Recording
 
 # The six digits that a page shows. Cancellation, as in a finite difference, costs the rest.
 TOLERANCE = 1e-6
+# For single steps from one state, and for constants, where nothing magnifies rounding.
+STEP_TOLERANCE = 1e-8
 
 # Numbers travel as hexadecimal bytes: JSON has no NaN, and decimals are slow to write.
 _RUN_EACH = """(json, inputs, count) => {
@@ -83,7 +85,7 @@ def verify(
     for index, complaint in complaints.items():
         outputs, runs = calls[index]
         errors[index] = _stepwise_error(recording, samples[index], outputs, runs)
-        if errors[index] > TOLERANCE:
+        if errors[index] > STEP_TOLERANCE:
             raise _disagreement(complaint, samples[index])
     return Agreement(float(errors.max()), len(complaints))
 
@@ -113,7 +115,7 @@ def _call(
 def _same(a: Any, b: Any) -> bool:
     a, b = np.asarray(a), np.asarray(b)
     if a.shape == b.shape and a.dtype.kind == b.dtype.kind == "f":
-        return bool((_error(a, b) <= TOLERANCE).all())
+        return bool((_error(a, b) <= STEP_TOLERANCE).all())
     return a.shape == b.shape and bool(((a == b) | ((a != a) & (b != b))).all())
 
 
@@ -154,7 +156,7 @@ def _stepwise_error(
     for number in (task.number for task in recording.schedule if nodes[task.number].op == "loop"):
         tried = [(_loop_error(nodes, nodes[number], given, run), run) for run in runs]
         error, stacks = min(tried, key=lambda pair: pair[0], default=(np.inf, []))
-        if error > TOLERANCE:
+        if error > STEP_TOLERANCE:
             continue
         errors.append(error)
         for index, node in enumerate(nodes):

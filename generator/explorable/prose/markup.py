@@ -59,8 +59,17 @@ class Converter:
         html = TOKEN.sub(lambda token: self.page.token(self.page.piece(token[0])), html)
         html = _PARAGRAPH.sub(self.lift_blocks, html)
         html = re.sub(r"<th(\s[^<>]*)?>\s*</th>", r"<td\1></td>", html)
+        html = re.sub(rf"<th(?:\s[^<>]*)?>{TOKEN.pattern}(?=</th>)", self.name_header, html)
         html = re.sub(r"<table\b", r'<div class="table-box" tabindex="0">\g<0>', html)
         return html.replace("</table>", "</table></div>").replace("<pre>", '<pre tabindex="0">')
+
+    def name_header(self, header: re.Match[str]) -> str:
+        """MathML gives a cell no accessible name, so a header that is all formula gets words too."""
+        piece = self.page.pieces[int(header[1])]
+        if not isinstance(piece, Formula):
+            return header[0]
+        words = " ".join(re.findall(r"[^\W_]+", piece.tex)) or "symbol"
+        return f'{header[0]}<span class="unseen">{words}</span>'
 
     def lift_blocks(self, paragraph: re.Match[str]) -> str:
         """Close the paragraph around each block in it."""
