@@ -47,7 +47,7 @@ _FRONT_MATTER = re.compile(
 def read_config(path: Path) -> Config:
     if not path.exists():
         return Config()
-    text = read_text(path)
+    text = _with_plain_spaces(read_text(path))
     try:
         values = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -95,11 +95,11 @@ def split_front_matter(text: str, path: Path) -> tuple[FrontMatter, dict[str, in
         return FrontMatter(), {}, text, 1
     import yaml
 
-    offset = text.count("\n", 0, match.start(1)) + 1
+    block, offset = _with_plain_spaces(match[1]), text.count("\n", 0, match.start(1)) + 1
     try:
         # The base loader keeps every scalar as text, so `title: 1984` and `title: No` are titles.
-        tree = yaml.compose(match[1], yaml.BaseLoader)
-        values = yaml.load(match[1], yaml.BaseLoader) or {}
+        tree = yaml.compose(block, yaml.BaseLoader)
+        values = yaml.load(block, yaml.BaseLoader) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise AuthorError(
@@ -120,7 +120,7 @@ def split_front_matter(text: str, path: Path) -> tuple[FrontMatter, dict[str, in
         if (
             key.value == "title"
             and not value.style
-            and re.match(r" +#\S", match[1][value.end_mark.index :])
+            and re.match(r" +#\S", block[value.end_mark.index :])
         ):
             raise AuthorError("YAML drops this title from the `#` on.", "Quote it.", path, line)
     if str(values.get("draft")).lower() in ("yes", "no"):
@@ -153,6 +153,12 @@ def read_date(text: str) -> datetime.date:
     if len(readings) > 1:
         raise AuthorError(f"The date `{text}` is ambiguous or incomplete.", remedy)
     return readings.pop()
+
+
+def _with_plain_spaces(text: str) -> str:
+    """Settings copied from a web page may have no-break spaces around their keys."""
+    around_keys = re.compile(r"^[ \xa0-]*(?:\w+[ \xa0]*[:=][ \xa0]*)?", re.MULTILINE)
+    return around_keys.sub(lambda match: match[0].replace("\xa0", " "), text)
 
 
 def _checked(

@@ -38,6 +38,7 @@ def test_files_as_people_save_them(project):
     text = "---\ntitle: Déjà 日本\ndate: 2 January 2027\n---\n## 勾配 é\n\n$x$ costs $5-$10.\n"
     project.write("my essai 日本/index.md", text)
     clean = project.build()
+    text = text.replace("date: ", "date:\xa0")
     project.write("my essai 日本/index.md", b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
     assert project.build(use_cache=False) == clean
     assert 'href="my%20essai%20%E6%97%A5%E6%9C%AC/index.html"' in clean["index.html"].decode()

@@ -64,7 +64,7 @@ class Converter:
         return html.replace("</table>", "</table></div>").replace("<pre>", '<pre tabindex="0">')
 
     def name_header(self, header: re.Match[str]) -> str:
-        """MathML gives a cell no accessible name, so a header that is all formula gets words too."""
+        """MathML gives a cell no accessible name, so a header of pure math gets words too."""
         piece = self.page.pieces[int(header[1])]
         if not isinstance(piece, Formula):
             return header[0]
