@@ -3,6 +3,7 @@
 import base64
 import mimetypes
 import os
+import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -100,12 +101,12 @@ class Addresses:
         return relative_url(name, own) + fragment, {}
 
     def _page_at(self, path: Path) -> str | None:
-        name = published_name(path, self.site.content)
-        for ending in (".md", ".html", "index", "/", "."):
-            name = name.removesuffix(ending)
+        name = re.sub(
+            r"^\.$|(^|/)index\.(md|html)$|\.(md|html)$", "", published_name(path, self.site.content)
+        )
         if path.is_file() and path.suffix != ".md":
             return None
-        return name if any(page.name == name for page in self.site.pages) else None
+        return name if name in self.site.names else None
 
     def _read(self, path: Path, written: str) -> bytes:
         # macOS saves accented names decomposed, and editors type them composed.

@@ -39,10 +39,6 @@ class Article:
     identity: str = ""
 
 
-def bibliographies(site: Site, page: Page) -> list[Any]:
-    return sorted({*site.content.glob("[!.]*.bib"), *page.path.parent.glob("[!.]*.bib")})
-
-
 def write_article(
     site: Site, page: Page, lab: Lab | None, theme: Theme, cache: Cache, ledger: Ledger
 ) -> Article:
@@ -73,7 +69,7 @@ def write_article(
         show=lambda shown: shown if isinstance(shown, Block) else values.span(shown),
         link=addresses.resolve,
         macros=site.config.macros | page.front.macros,
-        bibliographies=bibliographies(site, page),
+        bibliographies=site.bibliographies(page),
         colors=[*TEXT_COLORS, *site.config.colors],
     )
     fields = {

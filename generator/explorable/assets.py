@@ -23,11 +23,10 @@ class Assets:
 
     @functools.cached_property
     def stylesheet(self) -> str:
-        # In name order, except that a site's own additions come last, where they win.
-        sheets = sorted(
-            self.theme.under("style/").items(), key=lambda item: item[0] == "style/custom.css"
-        )
-        paths = [self.theme.paths["vendor.css"], *(path for _, path in sheets)]
+        # In name order, except that these two must win over the rest.
+        last = {"style/print.css": 1, "style/custom.css": 2}
+        names = sorted(self.theme.under("style/"), key=lambda name: last.get(name, 0))
+        paths = [self.theme.paths[name] for name in ["vendor.css", *names]]
         return palette_css(self.site.config.colors) + "\n".join(map(read_text, paths))
 
     def shared_files(self, charts: bool) -> dict[str, bytes]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from explorable.addresses import check_setting
-from explorable.article import Article, bibliographies, write_article
+from explorable.article import Article, write_article
 from explorable.cache import Cache, Ledger, digest, software_digest
 from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
 from explorable.lab.client import Lab
@@ -40,6 +41,7 @@ def build(
 ) -> Built:
     """`read` is filled with the files that labs read, even if the build fails."""
     site = read_site(root, single_file)
+    read = {} if read is None else read
     with _open_cache(root, use_cache) as cache:
         theme = Theme(root, cache)
         names = digest([page.name for page in site.pages])
@@ -50,7 +52,8 @@ def build(
                 pages,
             )
 
-        entries, audits = _with_each_lab(site, cache, work, {} if read is None else read)
+        entries, audits = _with_each_lab(site, cache, work, read)
+        read.update(cache.seen)
         order = {page.name: n for n, page in enumerate(site.pages)}
         entries.sort(key=lambda entry: order[entry.page.name])
         _check_cross_links(entries)
@@ -68,6 +71,7 @@ def audit(root: Path, use_cache: bool = True) -> list[tuple[str, AuditReport]]:
 def _open_cache(root: Path, keep: bool) -> Iterator[Cache]:
     first = not _software_at_start.cache_info().currsize
     software = digest(sorted({_software_at_start(), *([] if first else [software_digest()])}))
+    keep = keep and os.access(root, os.W_OK)
     # Processes hand results to each other through the cache, so even --no-cache has one.
     with (
         contextlib.nullcontext(root / CACHE_FOLDER)
@@ -112,7 +116,7 @@ def _with_each_lab(
 def _article(
     site: Site, page: Page, lab: Lab | None, theme: Theme, cache: Cache, names: str
 ) -> Article:
-    sources = [(path.name, cache.current(str(path))) for path in bibliographies(site, page)]
+    sources = [(path.name, cache.current(str(path))) for path in site.bibliographies(page)]
     key = digest(page, site.config, site.single_file, names, sources, theme.key, lab and lab.key)
     ledger: Ledger = {}
 

@@ -51,14 +51,17 @@ class Cache:
 
     def __init__(self, folder: Path, software: str) -> None:
         self.folder, self.software = folder, software
-        self._current: Ledger = {}
+        self.seen: Ledger = {}
         folder.mkdir(parents=True, exist_ok=True)
         (folder / ".gitignore").write_text("*\n")
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "seen": {}}  # Other threads are still adding to it.
+
     def current(self, path: str) -> str:
-        if path not in self._current:
-            self._current[path] = path_digest(path)
-        return self._current[path]
+        if path not in self.seen:
+            self.seen[path] = path_digest(path)
+        return self.seen[path]
 
     def get(self, slot: object, key: object, ledger: Ledger) -> tuple[Any] | None:
         """The stored value in a 1-tuple, if its key and every file it read are unchanged."""

@@ -1,5 +1,6 @@
 """The `explorable` command."""
 
+import json
 import os
 import shutil
 import sys
@@ -100,7 +101,20 @@ def new(directory: Path) -> None:
     for target, path in targets.items():
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, target)
+    if origin := _public_origin():
+        with (directory / "requirements.txt").open("a") as requirements:
+            requirements.write(f"explorable @ {origin}\n")
     click.echo(f"Made {directory}. Preview it with: explorable serve {short_path(directory)}")
+
+
+def _public_origin() -> str:
+    """The git address this copy was installed from, if a workflow could use it as it is."""
+    from importlib.metadata import distribution
+
+    origin = json.loads(distribution("explorable").read_text("direct_url.json") or "{}")
+    if "vcs_info" in origin and origin["url"].startswith("https://") and "@" not in origin["url"]:
+        return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
+    return ""
 
 
 def _totals(audits: list[tuple[str, Any]]) -> str:

@@ -40,7 +40,7 @@ class FrontMatter(msgspec.Struct, frozen=True):
 
 _OTHER_SPELLINGS = {"authors": "author", "lang": "language"}
 _FRONT_MATTER = re.compile(
-    r"\s*?^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE
+    r"\s*?^---[ \t]*\n(?:---\n(?=\w+:))?(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE
 )
 
 
@@ -98,8 +98,9 @@ def split_front_matter(text: str, path: Path) -> tuple[FrontMatter, dict[str, in
     block, offset = _with_plain_spaces(match[1]), text.count("\n", 0, match.start(1)) + 1
     try:
         # The base loader keeps every scalar as text, so `title: 1984` and `title: No` are titles.
-        tree = yaml.compose(block, yaml.BaseLoader)
-        values = yaml.load(block, yaml.BaseLoader) or {}
+        loader = yaml.BaseLoader(block)
+        tree = loader.get_single_node()
+        values = (loader.construct_document(tree) if tree else None) or {}
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise AuthorError(

@@ -55,7 +55,14 @@ class Entry:
             "year": year,
             "url": self.url,
         }
-        key = re.sub(r"[^a-z0-9]", "", f"{surname}{year}{self.page.name}".lower()) or "essay"
+        key = (
+            re.sub(
+                r"[^a-z0-9]",
+                "",
+                f"{surname or self.page.name}{year}{surname and self.page.name}".lower(),
+            )
+            or "essay"
+        )
         lines = "".join(f"  {name} = {{{text}}},\n" for name, text in fields.items() if text)
         return f"@misc{{{key},\n{lines}}}"
 

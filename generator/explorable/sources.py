@@ -1,6 +1,7 @@
 """Finding a site's pages, and the address of each."""
 
 import datetime
+import functools
 import math
 import posixpath
 import unicodedata
@@ -35,6 +36,18 @@ class Site:
     @property
     def content(self) -> Path:
         return self.root / "content"
+
+    @functools.cached_property
+    def names(self) -> set[str]:
+        return {page.name for page in self.pages}
+
+    def bibliographies(self, page: Page) -> list[Path]:
+        own = [] if page.path.parent == self.content else sorted(page.path.parent.glob("[!.]*.bib"))
+        return self._shared_bibliographies + own
+
+    @functools.cached_property
+    def _shared_bibliographies(self) -> list[Path]:
+        return sorted(self.content.glob("[!.]*.bib"))
 
     def address(self, name: str) -> str:
         if not name:

@@ -104,6 +104,11 @@ def test_all_of_a_pages_mistakes_come_in_one_run(project):
     assert all(part in error for part, error in zip(mistakes.values(), errors, strict=True))
 
 
+def test_an_experiment_that_nothing_reads_still_runs(project):
+    [error] = project.essay("Text", "@experiment\ndef idle():\n    return {'x': 1 / 0}").errors()
+    assert error.startswith("lab.py:4: ZeroDivisionError")
+
+
 def test_an_index_that_is_out_of_range_at_another_setting(project):
     [error] = project.essay("{{ descent.x[far] }}", LAB + "far = Slider(0, 31)").errors()
     assert "no element [31] at far=31" in error

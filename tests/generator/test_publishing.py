@@ -58,6 +58,7 @@ def test_links_between_pages_name_the_file(project, link):
     project.write("a.md", f"[b]({link}#part)")
     project.write("b.md", "# Title\n\n## Part")
     assert b'href="../b/index.html#part"' in project.build()["a/index.html"]
+    project.write("reindex.md", "[self](reindex.md)")
     assert b'href="b.html#part"' in project.build(single_file=True)["a.html"]
 
 

@@ -43,6 +43,13 @@ def _chart(name: str) -> Chart:
     return chart
 
 
+def _standalone(names: list[str]) -> str:
+    charts = [_chart(name) for name in names]
+    return runner.current.remember(
+        "standalone", charts, lambda: standalone(list(map(chart_report, charts)))
+    )
+
+
 QUESTIONS: dict[str, Callable[..., Any]] = {
     "contents": _contents,
     "audits": run_audits,
@@ -51,7 +58,7 @@ QUESTIONS: dict[str, Callable[..., Any]] = {
     "ship": ship,
     "chart": lambda name: chart_report(_chart(name)),
     "listing": lambda names: listing([_chart(name) for name in names], follow=True),
-    "standalone": lambda names: standalone([chart_report(_chart(name)) for name in names]),
+    "standalone": _standalone,
 }
 
 

@@ -1,6 +1,7 @@
 """Checking every claim at every setting it reaches."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from explorable.lab.controls import Setting
 from explorable.lab.definitions import Audit, Experiment
 from explorable.lab.grid import describe
 from explorable.lab.listing import listing
-from explorable.lab.recording import choices_in, traceable
+from explorable.lab.recording import choices_in, recorded, traceable
 from explorable.lab.replaying import Replay, can_replay, replayed_leaves, run_recording
 from explorable.lab.reports import AuditReport
 from explorable.lab.results import Result, from_leaves
@@ -47,7 +48,7 @@ def run_audits() -> list[AuditReport]:
         alike = (list(audit.grid.free), audit.grid.pinned) if _replays(audit) else audit.name
         groups.setdefault(repr(alike), []).append(audit)
     tallies: dict[Audit, Tally] = {}
-    errors = []
+    errors = list(_faulty_experiments())
     for group in groups.values():
         try:
             tallies |= zip(group, _tally_group(group), strict=True)
@@ -68,6 +69,16 @@ def run_audits() -> list[AuditReport]:
         )
         for audit in Audit.made
     ]
+
+
+def _faulty_experiments() -> Iterator[AuthorError]:
+    """Every experiment runs at least at its default, even one that nothing reads yet."""
+    for experiment in runner.current.definitions.values():
+        if isinstance(experiment, Experiment):
+            try:
+                (recorded if experiment.live else settled)(experiment, experiment.grid.default)
+            except AuthorError as error:
+                yield error
 
 
 def _tally_group(audits: list[Audit]) -> list[Tally]:

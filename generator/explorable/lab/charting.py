@@ -1,7 +1,7 @@
 """Calling a chart function, and completing its result into a Vega-Lite spec."""
 
-import functools
 import math
+from dataclasses import replace
 from typing import Any
 
 import altair as alt
@@ -10,6 +10,7 @@ import numpy as np
 from explorable import limits
 from explorable.errors import AuthorError
 from explorable.formats import json_number
+from explorable.lab import runner
 from explorable.lab.baking import settled
 from explorable.lab.controls import Choice, Control
 from explorable.lab.definitions import Chart, Experiment
@@ -27,8 +28,12 @@ from explorable.lab.results import Leaves, flat_columns, leaves_of, table_in
 _VIEW_KEYS = ("data", "transform", "mark", "encoding", "layer", "resolve", "name")
 
 
-@functools.cache
 def chart_report(chart: Chart) -> ChartReport:
+    report = runner.current.remember("chart", [chart], lambda: _report(chart))
+    return replace(report, line=chart.line)  # Its line can move while its code stays the same.
+
+
+def _report(chart: Chart) -> ChartReport:
     forbid_use_as_values()
     tables: dict[str, str] = {}
     signals: dict[str, str] = {}

@@ -38,7 +38,7 @@ def watch_reads(ledger: Ledger, ignored: list[Path]) -> None:
             return
         if event != "open" and "importlib" in sys._getframe(1).f_code.co_filename:
             return  # A search for a module or a package; the lab's key covers those.
-        if event == "open" and arguments[2] & os.O_ACCMODE == os.O_WRONLY:
+        if event == "open" and arguments[2] & os.O_WRONLY:
             if arguments[2] & os.O_TRUNC:
                 seen.add(path)  # Whatever is read back from it, this run made.
             return
