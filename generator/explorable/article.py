@@ -81,9 +81,13 @@ def write_article(
         prose = render_prose(page.body, page.path, page.first_line, context, fields)
         errors += _outside_resources(prose, addresses, page)
     except AuthorErrors as failure:
-        errors += failure.errors
-    if errors:
-        raise AuthorErrors(errors)
+        # A figure that failed took its label with it, which is no further mistake.
+        labels = re.findall(r"""figure\([^()]*label=["']([^"']+)""", page.body)
+        errors += [
+            e for e in failure.errors if e.cause not in [f"Unknown label `{n}`." for n in labels]
+        ] or failure.errors
+    if errors or page.mistakes:
+        raise AuthorErrors([*errors, *page.mistakes])
 
     keys = {key for resolved in values.resolved for key in resolved.keys}
     for chart, _ in figures.charts:
@@ -182,6 +186,6 @@ def _chart_data(chart: Any, drawing: Any) -> dict[str, Any]:
         "controls": chart.controls,
         "drag": chart.drag,
         "ratio": chart.equal_aspect,
-        "layout": drawing.layout,
+        "fluid": drawing.fluid,
         "paddings": [still.padding for still in drawing.stills],
     }

@@ -8,6 +8,7 @@ from typing import Any
 
 import vl_convert
 
+from explorable import legibility
 from explorable.errors import AuthorError
 from explorable.lab.fields import dictionaries
 from explorable.lab.reports import ChartReport
@@ -15,7 +16,6 @@ from explorable.style import CHART_FONT, chart_config
 
 # A phone's column. A wider panel is drawn at this width too, since shrunken text is illegible.
 NARROW, WIDEST_FOR_PHONES, TALLEST_PLOT = 328, 400, 430
-_AXIS_ROOM = 48
 _ORIGIN = re.compile(r'<g [^>]*transform="translate\(([-\d.e]+),([-\d.e]+)\)"')
 _PLOT = re.compile(r'<path class="background"[^>]* d="M[\d.,]+h([\d.]+)v([\d.]+)h')
 
@@ -34,8 +34,8 @@ class Drawing:
     vega: dict[str, Any]
     # The widest first.
     stills: list[Still]
-    # "fixed" axes keep their padding, "fitted" ones follow the data; "natural" sizes itself.
-    layout: str
+    # False for a chart that sizes itself, such as a faceted one, which the page can only scale.
+    fluid: bool
 
 
 @functools.cache
@@ -51,15 +51,19 @@ def draw(chart: ChartReport, width: int) -> Drawing:
     try:
         if stepped or not single:
             vega = vl_convert.vegalite_to_vega(spec)
-            return Drawing(vega, [_still(vega, chart)], "natural")
+            legibility.read_dates_as_local(vega)
+            return Drawing(vega, [_still(vega, chart)], fluid=False)
         vega = vl_convert.vegalite_to_vega(spec | {"width": 300, "height": 300})
-        _clip_marks(vega)
         if isinstance(spec.get("width"), int | float):
-            width = min(width, int(spec["width"]) + _AXIS_ROOM)
+            width = min(width, int(spec["width"]) + legibility.AXIS_ROOM)
         if chart.equal_aspect:
-            width = min(width, round(TALLEST_PLOT / chart.equal_aspect) + _AXIS_ROOM)
+            width = min(width, round(TALLEST_PLOT / chart.equal_aspect) + legibility.AXIS_ROOM)
         widths = [width, NARROW] if width > WIDEST_FOR_PHONES else [width]
-        stills = [_still(_sized(vega, chart, each), chart) for each in widths]
+        legibility.read_dates_as_local(vega)
+        legibility.clip_marks(vega)
+        legibility.wrap_title(vega, widths)
+        legibility.fit_names(vega, chart, widths[-1])
+        stills = [_still(_sized(vega, chart, widths, n), chart) for n in range(len(widths))]
     except ValueError as failure:
         reason = re.sub(r"^\w*Error: ", "", [*str(failure).splitlines(), ""][1]) or str(failure)
         remedy = "Check its expressions and encodings."
@@ -68,34 +72,22 @@ def draw(chart: ChartReport, width: int) -> Drawing:
         raise AuthorError(
             f"Vega cannot draw `{chart.name}`: {reason}.", remedy, chart.path, chart.line
         ) from None
-    axes = [scale for scale in vega.get("scales", []) if scale["name"] in ("x", "y")]
-    fixed = all(isinstance(scale.get("domain"), list) for scale in axes) or chart.equal_aspect
-    return Drawing(vega, stills, "fixed" if fixed else "fitted")
+    return Drawing(vega, stills, fluid=True)
 
 
-def _sized(vega: dict[str, Any], chart: ChartReport, width: int) -> dict[str, Any]:
+def _sized(vega: dict[str, Any], chart: ChartReport, widths: list[int], n: int) -> dict[str, Any]:
+    width = widths[n]
+    vega = vega | {
+        "signals": [s | {"value": n} if s["name"] == "still" else s for s in vega["signals"]]
+    }
     if chart.equal_aspect:
         height = {"name": "height", "update": f"width * {chart.equal_aspect}"}
-        sizes = {"signals": [height, *vega.get("signals", [])], "height": 0}
+        sizes = {"signals": [height, *vega["signals"]], "height": 0}
     elif isinstance(own := chart.spec.get("height"), int | float):
         sizes = {"height": own}
     else:
         sizes = {"height": round(150 + width / 4.5)}
     return vega | sizes | {"width": width, "autosize": {"type": "fit-x", "contains": "padding"}}
-
-
-def _clip_marks(vega: dict[str, Any]) -> None:
-    """Keep what leaves the axes from covering their labels, but let a dot on the edge be whole."""
-    for mark in vega.get("marks", []):
-        if (
-            mark["type"] not in ("text", "arc")
-            and "clip" not in mark
-            and "handle" not in mark.get("style", [])
-        ):
-            reach = 7 if mark["type"] == "symbol" else 1
-            path = "'M-#,-#H' + (width + #) + 'V' + (height + #) + 'H-#Z'".replace("#", str(reach))
-            for clipped in mark.get("marks", [mark]):
-                clipped.setdefault("clip", {"path": {"signal": path}})
 
 
 def _still(vega: dict[str, Any], chart: ChartReport) -> Still:
@@ -112,6 +104,14 @@ def _still(vega: dict[str, Any], chart: ChartReport) -> Still:
     width, height, left, top = map(float, size.groups() + origin.groups())
     if "autosize" in vega and float(plot[1]) < 1:
         raise ValueError("\nits title, legend or labels leave no room for the plot")
+    logarithmic = [s for s in vega.get("scales", []) if s.get("type") == "log"]
+    if re.search(r"role-axis-label[^>]*(/>|></g>)", svg) and logarithmic:
+        raise AuthorError(
+            f"`{chart.name}` has a logarithmic axis that reaches zero or below, or no data.",
+            'Filter those rows out, or use scale(type="symlog").',
+            chart.path,
+            chart.line,
+        )
     padding = (left, top, width - left - float(plot[1]), height - top - float(plot[2]))
     return Still(_tidied(svg), width, height, padding)
 

@@ -39,6 +39,7 @@ class FrontMatter(msgspec.Struct, frozen=True):
 
 
 _OTHER_SPELLINGS = {"authors": "author", "lang": "language"}
+_NEAREST = {"subtitle": "abstract", "description": "abstract", "summary": "abstract"}
 _FRONT_MATTER = re.compile(
     r"\s*?^---[ \t]*\n(?:---\n(?=\w+:))?(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE
 )
@@ -64,8 +65,8 @@ def read_config(path: Path) -> Config:
         return text.count("\n", 0, found.start()) + 1 if found else 1
 
     lines = {key.lower(): line_of(key) for key in values}
-    config = _checked(Config, values, path, lines)
-    errors = [
+    config, errors = _checked(Config, values, path, lines)
+    errors += [
         AuthorError(
             f"The colour `{name}` cannot be {description!r}.",
             f"Give a new name one of {', '.join(TEXT_COLORS)}, and optionally dashed or dotted.",
@@ -85,8 +86,10 @@ def read_config(path: Path) -> Config:
     return msgspec.structs.replace(config, url=config.url and config.url.rstrip("/") + "/")
 
 
-def split_front_matter(text: str, path: Path) -> tuple[FrontMatter, dict[str, int], str, int]:
-    """The front matter, the line of each key, the body, and the body's first line."""
+def split_front_matter(
+    text: str, path: Path, mistakes: list[AuthorError]
+) -> tuple[FrontMatter, dict[str, int], str, int]:
+    """The front matter, each key's line, the body and its first line. Bad keys join `mistakes`."""
     match = _FRONT_MATTER.match(text)
     if not match:
         if re.match(r"\s*(\+\+\+\s*\n|---\s*\n\w+:)", text):
@@ -126,7 +129,8 @@ def split_front_matter(text: str, path: Path) -> tuple[FrontMatter, dict[str, in
             raise AuthorError("YAML drops this title from the `#` on.", "Quote it.", path, line)
     if str(values.get("draft")).lower() in ("yes", "no"):
         values["draft"] = values["draft"].lower() == "yes"
-    front = _checked(FrontMatter, {k: v for k, v in values.items() if v != ""}, path, lines)
+    front, errors = _checked(FrontMatter, {k: v for k, v in values.items() if v != ""}, path, lines)
+    mistakes += errors
     return front, lines, text[match.end() :], text.count("\n", 0, match.end()) + 1
 
 
@@ -164,13 +168,14 @@ def _with_plain_spaces(text: str) -> str:
 
 def _checked(
     kind: type[Settings], values: Mapping[str, Any], path: Path, lines: Mapping[str, int]
-) -> Settings:
+) -> tuple[Settings, list[AuthorError]]:
+    """The settings that are sound, and the mistakes in the rest."""
     types = {field.name: field.type for field in msgspec.structs.fields(kind)}
     accepted, errors = {}, []
     for written, value in values.items():
         key, line = _OTHER_SPELLINGS.get(written.lower(), written.lower()), lines[written.lower()]
         if key not in types:
-            remedy = suggest(key, types, "Remove it.")
+            remedy = suggest(_NEAREST.get(key, key), types, "Remove it.")
             errors.append(AuthorError(f"Unknown key `{written}`.", remedy, path, line))
             continue
         try:
@@ -186,6 +191,4 @@ def _checked(
         if any(re.search(r"[\x00-\x1f][a-z]", text) for text in texts):
             cause = f"A backslash in `{written}` was read as an escape."
             errors.append(AuthorError(cause, "Put TeX in single quotes.", path, line))
-    if errors:
-        raise AuthorErrors(errors)
-    return kind(**accepted)
+    return kind(**accepted), errors

@@ -49,7 +49,10 @@ class Entry:
         year = str(self.page.date.year) if self.page.date else ""
         surname = self.authors[0].split()[-1] if self.authors else ""
         fields = {
-            "title": _escape_tex(self.article.title[1], keep_math="katex" in self.article.title[0]),
+            "title": _escape_tex(
+                self.page.front.title or self.article.title[1],
+                keep_math="katex" in self.article.title[0],
+            ),
             "author": " and ".join(map(_escape_tex, self.authors)),
             "howpublished": _escape_tex(self.site.config.title),
             "year": year,

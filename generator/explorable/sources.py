@@ -24,6 +24,8 @@ class Page:
     body: str
     first_line: int
     date: datetime.date | None
+    # In its front matter; they are reported with those in its body.
+    mistakes: tuple[AuthorError, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,11 @@ def published_name(path: Path, content: Path) -> str:
 def read_site(root: Path, single_file: bool) -> Site:
     content = root / "content"
     if not content.is_dir():
-        raise AuthorError(
-            f"There is no content/ folder in {root}.", "Start one: explorable new DIR"
+        above = [folder for folder in root.parents if (folder / "content").is_dir()]
+        remedy = (
+            f"Did you mean the site in {above[0]}?" if above else "Start one: explorable new DIR"
         )
+        raise AuthorError(f"There is no content/ folder in {root}.", remedy)
     config, errors = Config(), []
     try:
         config = read_config(content / "site.toml")
@@ -116,14 +120,16 @@ def _markdown_files(folder: Path, content: Path) -> list[Path]:
 
 
 def _read_page(path: Path, content: Path) -> Page:
-    front, lines, body, first_line = split_front_matter(read_text(path), path)
+    mistakes: list[AuthorError] = []
+    front, lines, body, first_line = split_front_matter(read_text(path), path, mistakes)
     stem = path.parent if path.stem.lower() == "index" else path.with_suffix("")
     try:
         date = read_date(front.date) if front.date else None
     except AuthorError as error:
-        raise error.at(path, lines["date"]) from None
+        date = None
+        mistakes.append(error.at(path, lines["date"]))
     name = "" if stem == content else published_name(stem, content)
-    return Page(path, name, front, lines, body, first_line, date)
+    return Page(path, name, front, lines, body, first_line, date, tuple(mistakes))
 
 
 def _reading_order(page: Page) -> tuple[float, datetime.date, str]:

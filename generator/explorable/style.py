@@ -23,6 +23,8 @@ INKS = {
 }
 PALETTE = HUES | INKS
 TEXT_COLORS = [*HUES, "ink", "gray"]
+# For a chart with more categories than the palette has colours; visible on both pages.
+_MORE_HUES = ["#e0475b", "#1fa8c9", "#79a92a", "#8f7be8", "#d98ca0"]
 # Liberation Sans is what the build measures text with; it is the wider, so labels keep their room.
 CHART_FONT = "Source Sans, Liberation Sans, Arial, sans-serif"
 
@@ -90,7 +92,7 @@ def chart_config(authors: Mapping[str, Any]) -> dict[str, Any]:
         "line": {"strokeWidth": 2, "strokeJoin": "round"},
         "rule": {"color": "var(--gray)"},
         "text": {"color": "var(--ink)", "fontSize": 13},
-        "range": {"category": [f"var(--{name})" for name in [*HUES, "gray", "ink", "faint"]]},
+        "range": {"category": [f"var(--{name})" for name in [*HUES, "gray", "ink"]] + _MORE_HUES},
     }
     for key, value in authors.items():
         ours[key] = ours[key] | value if isinstance(ours.get(key), dict) else value

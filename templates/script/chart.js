@@ -21,6 +21,8 @@ export class Chart {
   width = 0;
   height = 0;
   sizedFor = 0;
+  /** The most that its y axis has needed. It only grows, so the plot does not shuffle. */
+  axisWidth = 0;
 
   /** @param {HTMLElement} panel */
   constructor(panel) {
@@ -55,6 +57,7 @@ export class Chart {
       Object.assign(view, { error: (/** @type {unknown} */ error) => (failure = error) });
       await withResults(() => this.fill(view));
       await view.runAsync();
+      if (this.outgrewPadding(view)) await view.runAsync();
       if (failure) throw failure;
       if (!this.stage.isConnected) this.reveal(view);
       this.placeHandle(view);
@@ -70,9 +73,8 @@ export class Chart {
 
   start() {
     const vega = /** @type {typeof import("vega")} */ (Reflect.get(self, "explorableVega"));
-    const { spec, layout } = this.data;
-    const type = layout === "fitted" ? "fit" : "none";
-    const autosize = layout === "natural" ? spec.autosize : { type, resize: type === "fit" };
+    const { spec, fluid } = this.data;
+    const autosize = fluid ? "none" : spec.autosize;
     const widgets = element("div", "widgets");
     this.view = new vega.View(vega.parse({ ...spec, autosize }), {
       renderer: "svg",
@@ -103,11 +105,13 @@ export class Chart {
 
   /** @param {import("vega").View} view */
   size(view) {
-    const { paddings, ratio, layout } = this.data;
+    const { paddings, ratio, fluid } = this.data;
     this.sizedFor = this.width;
-    if (layout === "natural") return;
-    const kept = paddings[this.width > NARROW ? 0 : paddings.length - 1];
-    const [left, top, right, bottom] = layout === "fixed" ? kept : [3, 3, 3, 3];
+    if (!fluid) return;
+    const still = this.width > NARROW ? 0 : paddings.length - 1;
+    const [drawnLeft, top, right, bottom] = paddings[still];
+    const left = Math.max(drawnLeft, this.axisWidth);
+    view.signal("still", still);
     let [width, height] = [this.width - left - right, this.height - top - bottom];
     if (ratio) [width, height] = [Math.min(width, height / ratio), Math.min(height, width * ratio)];
     const spare = { right: this.width - left - width, bottom: this.height - top - height };
@@ -115,6 +119,20 @@ export class Chart {
       .padding({ left, top, ...spare })
       .width(width)
       .height(height);
+  }
+
+  /** An axis that follows the data may get longer labels. @param {import("vega").View} view */
+  outgrewPadding(view) {
+    /** @type {{role: string, bounds: {x1: number}}[]} */
+    const parts = Reflect.get(view.scenegraph(), "root").items[0].items;
+    const needed = Math.max(
+      0,
+      ...parts.map((part) => (part.role === "axis" ? -part.bounds.x1 : 0)),
+    );
+    if (!this.data.fluid || needed <= this.origin(view)[0] + 3) return false;
+    this.axisWidth = Math.min(Math.ceil(needed), this.width / 2);
+    this.size(view);
+    return true;
   }
 
   /** @param {import("vega").View} view */

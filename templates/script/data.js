@@ -13,7 +13,7 @@
  *   indices: (number | Recipe)[]}} Recipe
  * @typedef {{name: string, spec: any, tables: Record<string, string>,
  *   signals: Record<string, string>, controls: string[], drag: string | null,
- *   ratio: number | null, layout: string, paddings: number[][]}} ChartData
+ *   ratio: number | null, fluid: boolean, paddings: number[][]}} ChartData
  */
 
 /**

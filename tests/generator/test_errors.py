@@ -35,6 +35,9 @@ IN_LABS = {
     "chart signal": (CHART + '    return base.transform_filter("datum.step < steps")', 1, "control itself"),
     "chart entry": (CHART + "    return alt.Chart(descent.pth)", 5, "Did you mean `path`"),
     "chart url": (CHART + '    return alt.Chart("data.csv").mark_point()', 1, "offline"),
+    "chart log": (CHART + '    return base.encode(x=alt.X("step").scale(type="log"))', 1, "symlog"),
+    "chart table": (CHART + "    return alt.Chart(descent.path[descent.path.x > 0])", 5, "transform_filter"),
+    "not a parameter": (EXPERIMENT + '    return {"x": steps * 2}', 3, "name it as a parameter"),
     "chart colour": (CHART + '    return base.mark_line(color="var(--bleu)")', 1, "unknown colour"),
     "audit nothing": (AUDIT, 1, "returned nothing"),
     "audit empty": (AUDIT + "    return descent.x[:0] > 0", 1, "an empty array"),
@@ -115,8 +118,17 @@ def test_an_index_that_is_out_of_range_at_another_setting(project):
 
 
 def test_a_broken_lab_does_not_hide_the_pages_own_mistakes(project):
-    errors = project.essay("{{ rate }} [a](#rate=1)\n\n$\\nonsense$", LAB + "1 / 0").errors()
-    assert [error.split(": ")[0] for error in errors] == ["index.md:3", f"lab.py:{LAB_LINES + 1}"]
+    markdown = """
+        ---
+        titel: T
+        ---
+        {{ figure(position, label="fig:a") }} [a](#rate=1) [@fig:a]
+
+        $\\nonsense$
+    """
+    errors = project.essay(markdown, LAB + "1 / 0").errors()
+    places = [error.split(": ")[0] for error in errors]
+    assert places == ["index.md:2", "index.md:6", f"lab.py:{LAB_LINES + 1}"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Turning an exception in a lab into a message at the author's own line."""
 
 import functools
+import re
 import site
 import sysconfig
 import traceback
@@ -44,6 +45,10 @@ def blame(failure: BaseException) -> AuthorError:
             remedy = suggest(
                 failure.name, [n for n in scope if n[0] != "_"], "Define or import it."
             )
+        elif re.search(r"'(Slider|Choice|Point|Experiment)'", str(failure)):
+            remedy = "To get a control's value or an experiment's result, name it as a parameter."
+        elif "'NamedData'" in str(failure):
+            remedy = "In a chart a table is only a name: use transform_filter, or an experiment."
         elif isinstance(failure, ModuleNotFoundError):
             remedy = "Install the package, or put the module beside lab.py or in content/."
         elif isinstance(failure, FileNotFoundError):

@@ -14,6 +14,7 @@ from explorable.lab import runner
 from explorable.lab.baking import settled
 from explorable.lab.controls import Choice, Control
 from explorable.lab.definitions import Chart, Experiment
+from explorable.lab.field_types import infer_types
 from explorable.lab.fields import check_fields, dictionaries
 from explorable.lab.loading import lab_controls
 from explorable.lab.parameters import (
@@ -23,8 +24,10 @@ from explorable.lab.parameters import (
     identifier,
 )
 from explorable.lab.reports import ChartReport
-from explorable.lab.results import Leaves, flat_columns, leaves_of, table_in
+from explorable.lab.results import Leaves, Result, flat_columns, leaves_of, table_in
 
+# An author who writes black means the colour of the text, which on a dark page is light.
+_FOLLOW_THE_PAGE = {"black": "var(--ink)", "#000": "var(--ink)", "#000000": "var(--ink)"}
 _VIEW_KEYS = ("data", "transform", "mark", "encoding", "layer", "resolve", "name")
 
 
@@ -38,10 +41,12 @@ def _report(chart: Chart) -> ChartReport:
     tables: dict[str, str] = {}
     signals: dict[str, str] = {}
     defaults: Leaves = {}
+    results: dict[str, Result] = {}
     arguments: dict[str, Any] = {}
     for name, source in chart.inputs.items():
         if isinstance(source, Experiment):
-            leaves = leaves_of(settled(source, source.grid.default))
+            results[source.name] = settled(source, source.grid.default)
+            leaves = leaves_of(results[source.name])
             defaults |= {f"{source.name}/{key}": values for key, values in leaves.items()}
             arguments[name] = ResultParameters(source.name, leaves, tables, signals)
         else:
@@ -56,6 +61,11 @@ def _report(chart: Chart) -> ChartReport:
         drag = next((name for name, c in controls.items() if c is chart.drag), None)
         if chart.drag and not drag:
             raise AuthorError("The dragged point has no name.", "Define it at module level.")
+        drawn = drawn.copy()
+        sources = {name: key.split("/") for name, key in tables.items()}
+        infer_types(
+            drawn, {name: results[owner][entry] for name, (owner, entry) in sources.items()}
+        )
         spec = _serialized(drawn, drag and _control_parameter(drag, signals), chart)
         used = {
             d["data"].get("name") for d in dictionaries(spec) if isinstance(d.get("data"), dict)
@@ -72,8 +82,9 @@ def _report(chart: Chart) -> ChartReport:
     own = [p for p in spec.get("params", []) if p["name"] not in signals]
     spec["params"] = [parameter(name, value) for name, value in values.items()] + own
     feeding = {key.split("/")[0] for key in [*tables.values(), *signals.values()]}
-    sources = [s for s in chart.inputs.values() if isinstance(s, Experiment) and s.name in feeding]
-    reached = feeding.union(*(source.controls for source in sources))
+    reached = feeding.union(
+        *(source.controls for source in chart.upstream if source.name in feeding)
+    )
     return ChartReport(
         name=chart.name,
         description=chart.summary,
@@ -127,6 +138,11 @@ def _serialized(drawn: Any, dragged: Any, chart: Chart) -> dict[str, Any]:
             axis.setdefault("tickCount", len(axis["values"]))  # Or the theme's would thin them.
         for key, value in part.items():
             part[key] = json_number(value)
+    for part in dictionaries({key: value for key, value in spec.items() if key != "datasets"}):
+        for key in part.keys() & {"color", "fill", "stroke"}:
+            owner, name = (part[key], "value") if isinstance(part[key], dict) else (part, key)
+            if str(owner.get(name)) in _FOLLOW_THE_PAGE:
+                owner[name] = _FOLLOW_THE_PAGE[owner[name]]
     return _with_handle(spec, dragged.name) if dragged else spec
 
 

@@ -121,7 +121,7 @@ class Slider(Axis):
             remedy = "Use one of its values."
             if isinstance(value, numbers.Real) and math.isfinite(value):
                 steps = round((min(max(float(value), low), high) - low) / self.step)
-                remedy = f"The nearest value on it is {self.value(steps)}."
+                remedy = f"The nearest value on it is {self.value(steps)}; or change its `step`."
             raise AuthorError(
                 f"{value!r} is off the slider's grid, {low} to {high} by {self.step}.", remedy
             )

@@ -66,7 +66,7 @@ def leaves_of(result: Result) -> Leaves:
     leaves = {}
     for name, entry in result._entries.items():
         if _is_frame(entry):
-            entry = {str(column): _array(name, entry[column]) for column in entry.columns}
+            entry = {str(c): _array(f"{name}.{c}", entry[c]) for c in entry.columns}
         if isinstance(entry, dict):
             leaves.update({f"{name}/{column}": values for column, values in entry.items()})
         else:
@@ -105,7 +105,9 @@ def _entry(name: str, value: Any) -> Any:
     if _is_frame(value):
         # A pandas index with a name, as groupby leaves, is data.
         named = any(getattr(getattr(value, "index", None), "names", ()))
-        return value.reset_index() if named else _copy(value)
+        frame = value.reset_index() if named else _copy(value)
+        leaves_of(Result(name, {name: frame}))  # So that a bad column is blamed on its experiment.
+        return frame
     if not isinstance(value, Mapping):
         return _array(name, value)
     table = Table({str(key): _array(f"{name}.{key}", column) for key, column in value.items()})
@@ -160,7 +162,7 @@ def _from_objects(name: str, array: np.ndarray) -> np.ndarray:
     found = " and ".join(sorted({type(item).__name__ for item in present})) or "None"
     raise AuthorError(
         f"`{name}` holds {found}.",
-        "An entry is a number (np.nan for none), a string, an array of one kind, or a table.",
+        "Use numbers (np.nan for none) or text, of one kind; .astype(str) turns labels into text.",
     )
 
 

@@ -19,7 +19,9 @@ from explorable.errors import AuthorError, AuthorErrors
 from explorable.files import read_text
 
 _ENTRY_START = re.compile(r"@\s*\w+\s*[{(]")
-_STYLE = re.compile(r"\\(?:emph|text(?:it|bf|sc|rm|tt|sf)|mbox|url|em|it|bf|sc|rm|tt)\b\s*")
+_STYLE = re.compile(
+    r"\\(?:emph|text(?:it|bf|sc|rm|tt|sf|su(?:per|b)script)|mbox|url|em|it|bf|sc|rm|tt)\b\s*"
+)
 # One accent or symbol at a time: given more, the codec drops spaces and reads % as a comment.
 _TEX = re.compile(
     r"(\$[^$]*\$)|\\([&%$#_{}])|[{}]"
@@ -54,6 +56,7 @@ def plain_text(tex: str) -> str:
 
     # An accent goes on a dotless \i in TeX, but on an ordinary i in Unicode.
     tex = re.sub(r"""(\\[`'^"~=]\{?)\\i\b ?""", r"\1i", tex)
+    tex = re.sub(r"(?<!\\)\\[ ,;]", " ", tex)
     text = _TEX.sub(decode, _STYLE.sub("", tex))
     return unicodedata.normalize("NFC", re.sub(r"[ \t\n]+", " ", text).strip())
 

@@ -76,7 +76,9 @@ class _Environment(jinja2.Environment):
     def explain(self, error: Exception, tag: Tag) -> AuthorError:
         if unknown := re.fullmatch(r"'(\w+)' is undefined", str(error)):
             known = [*self.context.names, *self.source.assigned]
-            remedy = suggest(unknown[1], known, "Define it in lab.py.")
+            remedy = suggest(
+                unknown[1], known, "Define it in lab.py as a control, @experiment or @chart."
+            )
             return AuthorError(f"Unknown name `{unknown[1]}`.", remedy)
         cause = f"`{tag.source}` failed with {type(error).__name__}: {error}"
         return AuthorError(cause, "Mend the expression, or compute the value in lab.py.")

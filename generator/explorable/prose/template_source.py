@@ -143,6 +143,8 @@ class Source:
         # The `endif` of a dropped `if` is no new mistake.
         if not (self.dropped_statement and _CONTINUATION.match(tag.source)):
             remedy = "Mend the Jinja, or put it in backticks to show it as it is."
+            if spec := re.search(r":([-+,\d.]*[a-z%])\s*\}\}$", tag.source):
+                remedy = f'To format a value, write `| fmt("{spec[1]}")`.'
             self.page.report(tag.line, f"Cannot read `{tag.source}`: {message}", remedy)
         self.dropped_statement |= tag.source.startswith("{%")
 

@@ -1,0 +1,42 @@
+"""Giving fields of an experiment's tables their types, as Altair does for a DataFrame's."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+from altair.utils import parse_shorthand
+
+_CHILDREN = ("layer", "hconcat", "vconcat", "concat", "spec")
+
+
+def infer_types(view: Any, tables: dict[str, Any], table: Any = None) -> None:
+    """Complete `view` in place. `tables` maps dataset names to tables as experiments gave them."""
+    parts = view._kwds
+    if parts.get("data", alt.Undefined) is not alt.Undefined:
+        table = tables.get(parts["data"].name) if isinstance(parts["data"], alt.NamedData) else None
+    encoding = getattr(parts.get("encoding"), "_kwds", {})
+    for channel in _flattened([*encoding.values(), parts.get("facet")]):
+        shorthand = getattr(channel, "_kwds", {}).get("shorthand")
+        if table is not None and isinstance(shorthand, str):
+            _complete(channel._kwds, parse_shorthand(shorthand), table)
+    for child in _flattened([parts.get(key) for key in _CHILDREN]):
+        if isinstance(child, alt.SchemaBase):
+            infer_types(child, tables, table)
+
+
+def _complete(channel: dict[str, Any], written: dict[str, Any], table: Any) -> None:
+    field = written.get("field", "")
+    if field not in table:
+        inferred = {"type": "quantitative"}  # A transform's output, or a mistake caught later.
+    elif isinstance(table, dict):
+        numeric = np.asarray(table[field]).dtype.kind in "iuf"
+        inferred = {"type": "quantitative" if numeric else "nominal"}
+    else:
+        inferred = parse_shorthand(field, data=table)
+    for key in ("type", "sort"):
+        if key in inferred and key not in written and channel.get(key) is alt.Undefined:
+            channel[key] = inferred[key]
+
+
+def _flattened(items: list[Any]) -> list[Any]:
+    return [each for item in items for each in (item if isinstance(item, list) else [item])]

@@ -1,0 +1,78 @@
+"""Charts as people write them in Altair, with none of the theme's helpers."""
+
+import pytest
+from playwright.sync_api import expect
+
+from reader import figure, move, plot_size
+
+NAMES = ["Seasonal influenza", "Whooping cough", "Measles in cities", "Chickenpox"]
+TITLE = "The course of an outbreak in a boarding school of 763 boys, day by day"
+LAB = f"""
+import pandas as pd
+power = Slider(0, 6)
+DAYS = pd.DataFrame({{"day": ["1978-01-22", "1978-01-23"], "n": [1, 2]}})
+
+@experiment
+def e(power):
+    level = pd.Categorical(["high", "low"], ["low", "high"], ordered=True)
+    return {{
+        "bars": {{"name": {NAMES}, "n": np.arange(4) * 10**power, "x": np.arange(4)}},
+        "days": DAYS,
+        "levels": pd.DataFrame({{"level": level, "n": [1, 2]}}),
+        "word": "step " + str(power),
+    }}
+@chart
+def titled(e):
+    "A long title."
+    return alt.Chart(e.bars, title={TITLE!r}).mark_line(color="black").encode(x="x", y="n")
+@chart
+def named(e, power):
+    "Long names."
+    title = alt.Title(alt.ExprRef(f"'Step ' + {{power.name}}"))
+    return alt.Chart(e.bars, title=title).mark_bar().encode(x="name", y="n", color="name")
+@chart
+def own_dates():
+    "Dates as text."
+    return alt.Chart(DAYS).mark_bar().encode(x="monthdate(day):O", y="n")
+@chart
+def dates(e):
+    "Dates as text, from an experiment."
+    return alt.Chart(e.days).mark_bar().encode(x="monthdate(day):O", y="n")
+@chart
+def levels(e):
+    "Ordered categories."
+    return alt.Chart(e.levels).mark_bar().encode(x="level:O", y="n", tooltip=["level", "n"])
+"""
+MARKDOWN = "{{ figure(titled, named) }}\n\n{{ figure(own_dates, dates, levels) }}"
+
+
+@pytest.fixture
+def page(visit, project):
+    address = project.essay(MARKDOWN, LAB).publish() / "essay/index.html"
+    return visit(address, timezone_id="America/Los_Angeles")
+
+
+def x_labels(panel):
+    return panel.locator(".role-axis-label").first.locator("text:not([opacity='0'])")
+
+
+def test_long_words_are_all_shown_and_the_plot_keeps_its_room(page):
+    shown = figure(page)
+    titled, named = shown.locator(".panel").all()
+    assert " ".join(titled.locator(".role-title-text tspan").all_text_contents()) == TITLE
+    expect(x_labels(named)).to_have_text(sorted(NAMES))
+    expect(named.locator(".role-legend-label text")).to_have_text(sorted(NAMES))
+    expect(titled.locator(".mark-line path")).to_have_attribute("stroke", "var(--ink)")
+    for power in range(1, 7):
+        move(shown, "power", power)
+    expect(named.locator(".role-title-text")).to_have_text("Step 6")
+    assert plot_size(titled)[0] > 220
+    axis_title = titled.locator(".role-axis-title text").last
+    assert axis_title.bounding_box()["x"] >= titled.bounding_box()["x"] - 4
+
+
+def test_dates_keep_their_day_and_categories_their_order(page):
+    own, from_experiment, levels = figure(page, 2).locator(".panel").all()
+    expect(x_labels(own)).to_have_text(["Jan 22", "Jan 23"])
+    expect(x_labels(from_experiment)).to_have_text(["Jan 22", "Jan 23"])
+    expect(x_labels(levels)).to_have_text(["low", "high"])
