@@ -49,7 +49,7 @@ class Assets:
         self, address: str, text: str, charts: bool, pieces: dict[str, bytes]
     ) -> dict[str, object]:
         """What base.html needs to link or embed them. `text` decides which fonts to embed."""
-        scripts = [*["vega.js"] * charts, "page.js"]
+        scripts = ["page.js", *["vega.js"] * charts]
         if not self.site.single_file:
             url = {
                 n: f"{relative_url(f'{THEME_FOLDER}/{n}', address)}?v={self.version}"

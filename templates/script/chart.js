@@ -8,6 +8,8 @@ import { connectTooltip } from "./tooltip.js";
 
 // The width at which figures.css switches to the drawing made for phones.
 const NARROW = 400;
+// Vega loads after this script, so that on a slow line the controls and numbers need not wait.
+const vegaLoaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
 export class Chart {
   /** @type {import("vega").View | undefined} */
@@ -52,6 +54,7 @@ export class Chart {
     let failure;
     try {
       this.shown = this.wanted;
+      await vegaLoaded;
       const view = this.view ?? this.start();
       // Vega reports errors here and carries on.
       Object.assign(view, { error: (/** @type {unknown} */ error) => (failure = error) });

@@ -135,9 +135,13 @@ def _entry(work: "Work", year: str) -> str:
         authors = ", ".join(names) + " et al."
     else:
         authors = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if authors and not work.field("author"):
+        authors += ", eds." if len(names) > 1 else ", ed."
     authors = authors or work.field("organization", "institution")
     volume = work.field("volume") + (f"({work.field('number')})" if work.field("number") else "")
-    venue = work.field("journal", "journaltitle", "booktitle", "school", "howpublished")
+    venue = work.field("journal", "journaltitle", "booktitle", "school")
+    if not venue and r"\url" not in work.raw.get("howpublished", ""):
+        venue = work.field("howpublished")
     pages = re.sub(r"(?<=\d) ?- ?(?=\d)", "–", work.field("pages"))
     details = ", ".join(
         filter(None, [venue, volume, pages, work.field("publisher", "institution")])
