@@ -3,7 +3,7 @@ import numpy as np
 from explorable import Point, Slider, audit, chart, experiment, marks, shapes
 from explorable.marks import color
 from geometry import cosine, heading, inner, natural, norm
-from methods import key
+from layers import cross, key
 
 point = Point(
     x=Slider(-3, 3, step=0.1, default=-2.4, label="Across"),
@@ -58,7 +58,7 @@ def steepest(scenery, choice):
     return (
         marks.axes((-4.1, 4.1), (-2.3, 2.3), None, None, labels=False, ticks=False, domain=False)
         + marks.contours(scenery.levels)
-        + marks.label("+", 0, 0, fontSize=22)
+        + cross((0, 0))
         + marks.lines(choice.ruler, color=color("natural"), strokeWidth=1.5)
         + marks.arrows(choice.plain, color("plain"), width=2)
         + marks.arrows(choice.natural, color("natural"), width=3)

@@ -1,0 +1,329 @@
+"""The controls, and what is computed from them."""
+
+import numpy as np
+
+from explorable import Point, Slider, experiment, iterate, shapes
+from geometry import cosine, heading, inner, natural, norm, softmax, vector
+from line_fit import (
+    FISHER,
+    IDENTITY,
+    MEAN_PHI_PHI,
+    PHI,
+    X,
+    Y,
+    damped_gradient,
+    diagonal_gradient,
+    empirical_fisher,
+    empirical_gradient,
+    excess,
+    gradient,
+    natural_gradient,
+    operations,
+    optimum,
+    shifted_fisher,
+)
+from methods import names
+from three_arms import (
+    FIRST_POLICY,
+    GOAL,
+    advantage,
+    natural_estimate,
+    natural_policy,
+    plain_estimate,
+    plain_policy_step,
+    pull,
+    steps_to_goal,
+)
+
+eta = Slider(0.1, 0.5, step=0.05, default=0.3, label="Step size η")
+start = Point(
+    x=Slider(-0.5, 4.5, step=0.1, default=2, label="Intercept"),
+    y=Slider(-0.5, 4.5, step=0.1, default=4.5, label="Slope"),
+    label="the start",
+)
+angle = Slider(0, 180, step=2, default=90, label="Direction (°)")
+noise = Slider(0.3, 2, step=0.1, default=1, label="Noise in the data σ")
+log_damping = Slider(-2, 2, step=0.1, default=-0.5, label="Damping, log₁₀ λ")
+origin = Slider(-0.5, 3, step=0.05, default=0, label="Measure x from c")
+log_size = Slider(3, 7, step=0.25, default=4, label="Size, log₁₀ d")
+best = Slider(0.01, 0.89, step=0.01, default=0.01, label="Probability of the best arm")
+plain_power = Slider(-2, 6.5, step=0.5, default=-1, label="Plain, log₂ η")
+natural_power = Slider(-2, 6.5, step=0.5, default=-1, label="Natural, log₂ η")
+sampled_eta = Slider(0.1, 1, step=0.1, default=0.5, label="Step size η")
+
+STEPS = 60
+OPTIMUM = optimum()
+CURVATURES = np.linalg.eigvalsh(FISHER)
+STABLE_BELOW = 2 / CURVATURES[1]
+UNCORRELATED_AT = FISHER[0, 1] / FISHER[0, 0]
+FOUR_STARTS = np.array([[2, 4.5], [1, 0], [4.5, 3], [-0.5, 3]])
+SHOWN = 150
+VIEW = (-1.5, 5.5)
+DAMPINGS = np.logspace(-2, 2, 41)
+
+POLICY_STEPS = 15_000
+POLICY_ETAS = 2 ** np.arange(-2, 6.75, 0.5)
+MOMENTS = np.unique(np.geomspace(1, POLICY_STEPS, 130).round().astype(int))
+RUNS, PULLS = 200, 500
+
+TRIO = {"plain": "plain", "natural": "natural", "empirical": "empirical"}
+FISHERS = {"natural": "natural", "empirical": "empirical"}
+DAMPED = {"damped": "damped", "plain": "plain", "natural": "natural"}
+DIAGONAL = {"natural": "natural", "diagonal": "diagonal"}
+COSTS = {"plain": "plain", "diagonal": "diagonal", "natural": "natural"}
+POLICIES = {"plain": "plain-log", "natural": "natural-other"}
+
+
+# The line
+
+
+def three_directions(w):
+    """Plain, natural and empirical, each at its own point: w has one row for each."""
+    return np.stack([gradient(w[0]), natural_gradient(w[1]), empirical_gradient(w[2])])
+
+
+def flow(w):
+    """Each method's route from w, in steps short enough to follow its field."""
+
+    def step(w):
+        u = three_directions(w)
+        length = np.minimum(0.08, np.linalg.norm(w - OPTIMUM, axis=-1, keepdims=True) / 10)
+        return w - length * u / np.linalg.norm(u, axis=-1, keepdims=True)
+
+    return np.moveaxis(iterate(step, np.stack([w] * 3), steps=180)[::3], 0, -2)
+
+
+def prediction(w):
+    ends = np.array([0.0, 6.5])
+    return shapes.path(vector(ends, w[0] + w[1] * ends))
+
+
+def loss_table(losses, methods):
+    steps = np.arange(losses.shape[-1])
+    return {"step": steps, "loss": np.maximum(losses, 1e-8), "method": names(methods)}
+
+
+@experiment
+def scenery():
+    axis = np.linspace(*VIEW, 41)
+    distance = np.sqrt(2 * excess(shapes.lattice(axis, axis)))
+    w = shapes.lattice(np.linspace(-1, 5, 9), np.linspace(-1, 5, 9))
+    drawn = {
+        "optimum": OPTIMUM,
+        "curvatures": CURVATURES,
+        "levels": shapes.contours(axis, axis, distance, [0.5, 1, 2, 3.5, 5, 7]),
+        "data": {"x": X[:SHOWN], "y": Y[:SHOWN]},
+        "best_line": prediction(OPTIMUM),
+        "circle": shapes.path(shapes.ellipse(np.zeros(2), IDENTITY)),
+        "ruler": shapes.path(shapes.ellipse(np.zeros(2), MEAN_PHI_PHI)),
+        "shares": {
+            "x": DAMPINGS,
+            "y": CURVATURES[:, None] / (CURVATURES[:, None] + DAMPINGS),
+            "axis": np.array([["flat"], ["steep"]]),
+        },
+    }
+    for name, u, routes in zip(TRIO, three_directions([w] * 3), flow(FOUR_STARTS), strict=True):
+        drawn[f"{name}_field"] = shapes.arrows(w, -0.7 * u / np.linalg.norm(u, axis=-1).max())
+        drawn[f"{name}_routes"] = shapes.path(routes)
+    return drawn
+
+
+@experiment(live=True)
+def race(start, eta):
+    w = iterate(lambda w: w - eta * three_directions(w), np.stack([start] * 3), steps=STEPS)
+    w = w.swapaxes(0, 1)
+    return {
+        "w": w,
+        "excess": excess(w),
+        "paths": shapes.path(w, method=names(TRIO)),
+        "stops": shapes.path(w[:, :9], method=names(TRIO)),
+        "losses": loss_table(excess(w), TRIO),
+    }
+
+
+@experiment(live=True)
+def move(angle):
+    u = heading(angle)
+    return {
+        "kl": inner(u, MEAN_PHI_PHI, u) / 2,
+        "arrow": shapes.arrows(np.zeros(2), u),
+        "moved_line": prediction(OPTIMUM + u),
+    }
+
+
+@experiment(live=True)
+def routes(start):
+    w = flow(start)
+    return {"w": w} | {name: shapes.path(w[n]) for n, name in enumerate(TRIO)}
+
+
+@experiment(live=True)
+def here(start):
+    metrics = np.stack([FISHER, empirical_fisher(start)])
+    u = -natural(metrics, gradient(start))
+    # Scaled to one longest radius, so that only their shapes differ.
+    alike = metrics / np.linalg.eigvalsh(metrics)[:, :1, None]
+    steepest = u / norm(u, alike)[:, None]
+    squares = (PHI[:SHOWN] @ start - Y[:SHOWN]) ** 2
+    return {
+        "cosine": cosine(u[0], u[1]),
+        "degrees": np.degrees(np.arccos(np.clip(cosine(u[0], u[1]), -1, 1))),
+        "line": prediction(start),
+        "weights": {"x": X[:SHOWN], "y": Y[:SHOWN], "share": squares / squares.sum()},
+        "ellipses": shapes.path(shapes.ellipse(np.zeros(2), alike), method=names(FISHERS)),
+        "steepest": shapes.arrows(np.zeros(2), steepest, method=names(FISHERS)[:, 0]),
+        "arrows": shapes.arrows(start, u, length=0.95, method=names(FISHERS)[:, 0]),
+    }
+
+
+@experiment(live=True)
+def reach(angle):
+    distance = np.logspace(-2, 2, 41)
+    w = OPTIMUM + distance[:, None] * heading(angle)
+    length = np.linalg.norm(three_directions([w] * 3), axis=-1)
+    return {"length": length, "table": {"x": distance, "length": length, "method": names(TRIO)}}
+
+
+@experiment(live=True)
+def misfit(noise):
+    def step(w):
+        return w - np.stack([natural_gradient(w[0], noise), empirical_gradient(w[1], noise)]) / 2
+
+    goal = optimum(noise)
+    metrics = np.stack([FISHER, empirical_fisher(goal, noise)])
+    losses = excess(iterate(step, np.stack([goal + 0.2] * 2), steps=30), noise).T
+    ellipses = shapes.ellipse(np.zeros(2), metrics, radius=0.3)
+    return {
+        "ratio": np.trace(metrics[1]) / np.trace(metrics[0]),
+        "excess": losses,
+        "ellipses": shapes.path(ellipses, method=names(FISHERS)),
+        "losses": loss_table(losses, FISHERS),
+    }
+
+
+@experiment(live=True)
+def damped(start, log_damping):
+    damping = 10.0**log_damping
+    u, plain = -damped_gradient(start, damping), -gradient(start)
+    shares = CURVATURES / (CURVATURES + damping)
+    ways = np.stack([u, plain, OPTIMUM - start])
+    ways = 2.5 * ways / np.linalg.norm(ways, axis=-1, keepdims=True)
+    return {
+        "damping": damping,
+        "shares": shares,
+        "to_plain": cosine(u, plain),
+        "to_natural": cosine(u, OPTIMUM - start),
+        "ways": shapes.path(start + ways[:, None] * [[0.0], [1.0]], method=names(DAMPED)),
+        "landings": shapes.path(start - damped_gradient(start, DAMPINGS)),
+        "arrow": shapes.arrows(start, u),
+        "marked": {"x": damping, "y": shares},
+    }
+
+
+@experiment(live=True)
+def diagonal(start, origin):
+    def step(w):
+        return w - np.stack([natural_gradient(w[0]), diagonal_gradient(w[1], origin)]) / 2
+
+    F = shifted_fisher(origin)
+    w = iterate(step, np.stack([start] * 2), steps=100).swapaxes(0, 1)
+    ellipses = shapes.ellipse(np.zeros(2), np.stack([F, F * IDENTITY]))
+    return {
+        "w": w,
+        "steps_needed": np.argmax(excess(w) < 1e-4, axis=1),
+        "ellipses": shapes.path(ellipses, method=names(DIAGONAL)),
+        "paths": shapes.path(w[:, :STEPS], method=names(DIAGONAL)),
+        "stops": shapes.path(w[:, :9], method=names(DIAGONAL)),
+    }
+
+
+@experiment
+def growth():
+    d = np.logspace(3, 7, 17)
+    return {"table": {"x": d, "work": operations(d), "method": names(COSTS)}}
+
+
+@experiment(live=True)
+def price(log_size):
+    d = np.round(10.0**log_size)
+    work = operations(d)
+    return {
+        "d": d,
+        "megabytes": 4 * d**2 / 1e6,
+        "in_plain_steps": work / work[0],
+        "marked": {"x": d, "work": work, "method": names(COSTS)[:, 0]},
+    }
+
+
+# The policy
+
+
+@experiment(live=True)
+def pushes(best):
+    p = vector(best, 0.9 - best, 0.1)
+    arms = np.array(["best", "second", "worst"])
+    return {
+        "p": p,
+        "by_plain": p * advantage(p),
+        "by_natural": advantage(p),
+        "plain": {"arm": arms, "push": p * advantage(p)},
+        "natural": {"arm": arms, "push": advantage(p)},
+    }
+
+
+@experiment
+def tuning():
+    """Every step size at once. The plain runs are too long to repeat while a slider moves."""
+    z = np.tile(np.log(FIRST_POLICY), (len(POLICY_ETAS), 1))
+    z = iterate(lambda z: plain_policy_step(z, POLICY_ETAS[:, None]), z, steps=POLICY_STEPS)
+    by_plain = softmax(z)[..., 0]
+    by_natural = natural_policy(POLICY_ETAS, np.arange(200)[:, None])[..., 0]
+    needed = np.stack([steps_to_goal(by_plain), steps_to_goal(by_natural)])
+    return {
+        "needed": needed,
+        "fewest": needed.min(axis=1),
+        "plain_curves": by_plain[MOMENTS].T,
+        "table": {"x": POLICY_ETAS, "steps": needed, "method": names(POLICIES)},
+    }
+
+
+def policy_run(method, eta, curve, needed):
+    return {
+        "eta": eta,
+        "needed": needed,
+        "curve": {"x": MOMENTS, "y": curve, "method": method},
+        "marked": {"x": eta, "steps": needed, "method": method},
+    }
+
+
+@experiment
+def plain_run(tuning, plain_power):
+    n = np.argmin(np.abs(POLICY_ETAS - 2.0**plain_power))
+    return policy_run("plain", POLICY_ETAS[n], tuning.plain_curves[n], tuning.needed[0, n])
+
+
+@experiment(live=True)
+def natural_run(natural_power):
+    eta = 2.0**natural_power
+    needed = steps_to_goal(natural_policy(eta, np.arange(200))[:, 0])
+    return policy_run("natural", eta, natural_policy(eta, MOMENTS)[:, 0], needed)
+
+
+@experiment
+def sampled(sampled_eta):
+    """Runs from the uniform policy that pull one arm per step, on the same random numbers."""
+    z, shares = np.zeros((2, RUNS, 3)), []
+    for chance in np.random.RandomState(0).rand(PULLS + 1, RUNS):
+        p = softmax(z)
+        shares.append((p[..., 0] >= GOAL).mean(axis=1))
+        pulled = pull(p, chance)
+        estimates = [plain_estimate(p[0], pulled[0]), natural_estimate(p[1], pulled[1])]
+        z = z + sampled_eta * np.stack(estimates)
+    steps = np.arange(0, PULLS + 1, 5)
+    shares = np.transpose(shares)
+    return {
+        "shares": shares,
+        "right": shares[:, -1],
+        "wrong": (p[..., 1] >= GOAL).mean(axis=1),
+        "table": {"x": steps, "y": shares[:, steps], "method": names(POLICIES)},
+    }
