@@ -10,7 +10,7 @@ from explorable.addresses import Addresses, CrossLink
 from explorable.cache import Cache, Ledger
 from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
 from explorable.lab.client import Lab
-from explorable.lab.controls import Control, Point, Slider
+from explorable.lab.controls import Control
 from explorable.lab.reports import AuditReport, Shipment
 from explorable.prose.contract import Block, Context, Prose
 from explorable.sources import Page, Site
@@ -46,6 +46,7 @@ def write_article(
     from explorable import javascript
     from explorable.drawing import NARROW, warm_up
     from explorable.figures import Figures
+    from explorable.page_data import keys_in_use, page_data
     from explorable.prose.render import render_prose
     from explorable.values import LabNames, ShownValues, fmt
 
@@ -81,18 +82,11 @@ def write_article(
         prose = render_prose(page.body, page.path, page.first_line, context, fields)
         errors += _outside_resources(prose, addresses, page)
     except AuthorErrors as failure:
-        # A figure that failed took its label with it, which is no further mistake.
-        labels = re.findall(r"""figure\([^()]*label=["']([^"']+)""", page.body)
-        errors += [
-            e for e in failure.errors if e.cause not in [f"Unknown label `{n}`." for n in labels]
-        ] or failure.errors
+        errors += _without_lost_labels(failure.errors, page)
     if errors or page.mistakes:
         raise AuthorErrors([*errors, *page.mistakes])
 
-    keys = {key for resolved in values.resolved for key in resolved.keys}
-    for chart, _ in figures.charts:
-        keys.update(k for k in [*chart.tables.values(), *chart.signals.values()] if "/" in k)
-    shipment = lab.ask("ship", sorted(keys)) if lab else Shipment({}, {}, 0, 0.0, 0)
+    shipment = lab.ask("ship", keys_in_use(values, figures)) if lab else Shipment({}, {}, 0, 0.0, 0)
     body = prose.html
     if _AUDITS_PLACE in body:
         audits = Audits(lab).reports
@@ -106,19 +100,13 @@ def write_article(
         pictured = [figures.drawn(page.front.picture, NARROW)]
     else:
         pictured = figures.charts
-    data = {
-        "controls": {name: _control_data(control) for name, control in controls.items()},
-        "experiments": shipment.experiments,
-        "values": values.recipes,
-        "charts": [_chart_data(*pair) for pair in figures.charts],
-    }
     untitled = page.name.split("/")[-1] or site.config.title
     return Article(
         prose=prose,
         title=prose.fields.get("title", (html.escape(untitled), untitled)),
         abstract=prose.fields.get("abstract", ("", "")),
         html=body,
-        data=data if data["values"] or data["charts"] else {},
+        data=page_data(controls, shipment, values, figures),
         pieces=shipment.pieces | figures.pieces,
         files=addresses.files | figures.files,
         picture=pictured[0][1].stills[-1].svg if pictured else "",
@@ -162,30 +150,8 @@ def _outside_resources(prose: Prose, addresses: Addresses, page: Page) -> Iterab
         )
 
 
-def _control_data(control: Control) -> dict[str, Any]:
-    axes = []
-    for axis in control.axes:
-        data: dict[str, Any] = {"size": axis.size, "start": axis.default_index}
-        if isinstance(axis, Slider):
-            # As text, because they may pass 2**53.
-            data |= {"first": str(axis.first), "stride": str(axis.stride)}
-            data |= {"decimals": axis.decimals, "format": axis.format}
-        else:
-            assert not isinstance(control, Slider | Point)
-            data |= {"labels": control.labels, "options": list(map(control.plain, control.labels))}
-        axes.append(data)
-    return {"axes": axes}
-
-
-def _chart_data(chart: Any, drawing: Any) -> dict[str, Any]:
-    return {
-        "name": chart.name,
-        "spec": {key: value for key, value in drawing.vega.items() if key != "$schema"},
-        "tables": chart.tables,
-        "signals": chart.signals,
-        "controls": chart.controls,
-        "drag": chart.drag,
-        "ratio": chart.equal_aspect,
-        "fluid": drawing.fluid,
-        "paddings": [still.padding for still in drawing.stills],
-    }
+def _without_lost_labels(errors: list[AuthorError], page: Page) -> list[AuthorError]:
+    """A figure that failed took its label with it, which is no further mistake."""
+    labels = re.findall(r"""figure\([^()]*label=["']([^"']+)""", page.body)
+    lost = {f"Unknown label `{label}`." for label in labels}
+    return [error for error in errors if error.cause not in lost] or errors

@@ -1,4 +1,4 @@
-"""`figure` and `audits` in Markdown: panels, the controls they depend on, and their downloads."""
+"""`figure` in Markdown: its panels, the controls they depend on, and its downloads."""
 
 import re
 import zlib

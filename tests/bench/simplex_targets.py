@@ -69,7 +69,7 @@ def time_simplex(scratch):
 
     alone = scratch / "simplex/content"
     alone.mkdir(parents=True)
-    for name in ("simplex", "geometry.py", "methods.py", "site.toml"):
+    for name in ("simplex", "geometry.py", "layers.py", "methods.py", "site.toml"):
         (alone / name).symlink_to(scratch / "series/content" / name)
     started, peak = time.perf_counter(), 0
     with subprocess.Popen(

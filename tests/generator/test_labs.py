@@ -155,6 +155,20 @@ def test_baked_experiments_take_any_python(project):
     assert project.essay(markdown, lab).text().startswith("2 1 b")
 
 
+def test_a_live_experiment_reads_constant_data_as_it_was_returned(project):
+    lab = """
+        import pandas as pd
+        n = Slider(0, 2, default=1)
+        @experiment
+        def data():
+            return {"frame": pd.DataFrame({"x": [1.0, 2.0, 6.0]}), "y": np.array([5, 7, 9])}
+        @experiment(live=True)
+        def f(data, n):
+            return {"sum": data.frame.query("x > 1").x.to_numpy().mean() * n + data.y[n]}
+    """
+    assert project.essay("{{ f.sum }}", lab).text() == "11"
+
+
 def test_essays_may_each_have_a_helper_of_one_name(project):
     for name in ("one", "two"):
         project.essay("{{ WORD }}", "from helpers import WORD", name)

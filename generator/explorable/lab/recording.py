@@ -13,7 +13,7 @@ from explorable.lab.baking import bake, bake_all, check_repeats, settled
 from explorable.lab.controls import Choice, Setting
 from explorable.lab.definitions import Definition, Experiment
 from explorable.lab.grid import Grid
-from explorable.lab.results import Leaves, from_leaves, leaves_of, to_result
+from explorable.lab.results import Leaves, from_leaves, leaves_of, to_result, with_frames_of
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,8 @@ def traceable(
                 leaves = {key: live.adopt(values) for key, values in fixed.items()}
                 leaves |= {key: inputs[f"{source.name}/{key}"] for key in moving}
                 arguments[name] = from_leaves(source.name, leaves)
+                if not source.controls:
+                    arguments[name] = with_frames_of(bake(source)[0], arguments[name])
             else:
                 arguments[name] = (
                     source.argument(choices[name]) if name in choices else inputs[name]

@@ -85,6 +85,12 @@ def from_leaves(name: str, leaves: Leaves) -> Result:
     return Result(name, entries)
 
 
+def with_frames_of(original: Result, rebuilt: Result) -> Result:
+    """`rebuilt`, with each table that was a DataFrame in `original` a DataFrame again."""
+    frames = {name: entry for name, entry in original._entries.items() if _is_frame(entry)}
+    return Result(rebuilt._name, rebuilt._entries | frames)
+
+
 def table_in(leaves: Leaves, entry: str) -> dict[str, Any]:
     prefix = f"{entry}/"
     return {key.removeprefix(prefix): v for key, v in leaves.items() if key.startswith(prefix)}
