@@ -40,7 +40,8 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet --disable-pip-version-check uv
 
 $(PYTHON_READY): requirements.lock pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python .venv -r requirements.lock -e .
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv -r requirements.lock -e .
+	$(BIN)/python -m compileall -q generator/explorable
 	touch $@
 
 $(NODE_READY): package-lock.json | $(PYTHON_READY)

@@ -38,6 +38,8 @@ IN_LABS = {
     "chart log": (CHART + '    return base.encode(x=alt.X("step").scale(type="log"))', 1, "symlog"),
     "chart table": (CHART + "    return alt.Chart(descent.path[descent.path.x > 0])", 5, "transform_filter"),
     "not a parameter": (EXPERIMENT + '    return {"x": steps * 2}', 3, "name it as a parameter"),
+    "chart global": (CHART + "    return base.transform_filter(alt.datum.x < rate)", 1, "as a parameter"),
+    "rows as dicts": (EXPERIMENT + '    return {"x": [{"a": 1}]}', 1, "dict of columns"),
     "chart colour": (CHART + '    return base.mark_line(color="var(--bleu)")', 1, "unknown colour"),
     "audit nothing": (AUDIT, 1, "returned nothing"),
     "audit empty": (AUDIT + "    return descent.x[:0] > 0", 1, "an empty array"),

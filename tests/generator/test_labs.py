@@ -184,6 +184,21 @@ def test_an_audit_cannot_alter_what_the_page_shows(project):
     assert project.essay("{{ audits.claims }} {{ descent.x[0] }}", lab).text() == "2 4"
 
 
+def test_a_facet_may_use_a_calculated_field_and_a_name_stands_in_for_a_docstring(project):
+    lab = (
+        LAB
+        + """
+@chart
+def odd_and_even(descent):
+    points = alt.Chart(descent.path).mark_point().encode(x="step", y="x")
+    return points.transform_calculate(parity="datum.step % 2 ? 'odd!' : 'even!'").facet("parity:N")
+"""
+    )
+    page = project.essay("{{ figure(odd_and_even) }}", lab).build()["essay/index.html"].decode()
+    assert 'aria-label="odd and even"' in page
+    assert ">odd!</text>" in page
+
+
 def test_a_standalone_spec_is_valid_with_bound_controls(project):
     spec = json.loads(
         project.essay("{{ figure(position) }}", LAB).build()["essay/figure-1.vl.json"]

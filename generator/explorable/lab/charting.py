@@ -12,7 +12,7 @@ from explorable.errors import AuthorError
 from explorable.formats import json_number
 from explorable.lab import runner
 from explorable.lab.baking import settled
-from explorable.lab.controls import Choice, Control
+from explorable.lab.controls import Choice, Control, used_as_value
 from explorable.lab.definitions import Chart, Experiment
 from explorable.lab.field_types import infer_types
 from explorable.lab.fields import check_fields, dictionaries
@@ -125,6 +125,8 @@ def _serialized(drawn: Any, dragged: Any, chart: Chart) -> dict[str, Any]:
     # Altair's own row limit is lifted here, because ours is checked on every kind of data.
     with alt.data_transformers.enable("default", max_rows=20 * limits.ROWS_PER_CHART):
         spec: dict[str, Any] = drawn.to_dict()
+    if f"<{Choice.__module__}." in repr(spec):  # Altair writes unknown objects into expressions.
+        raise used_as_value()
     view = spec.get("config", {}).get("view", {})
     for size in ("continuousWidth", "continuousHeight"):
         view.pop(size, None)

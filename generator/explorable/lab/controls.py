@@ -34,10 +34,10 @@ class Axis:
         return self.value(self.default_index)
 
     def __bool__(self) -> bool:
-        raise AuthorError(
-            "A control is used here as if it were its value.",
-            "Name the control as a parameter of this function.",
-        )
+        raise used_as_value()
+
+    def __str__(self) -> str:
+        raise used_as_value()
 
 
 class Slider(Axis):
@@ -219,6 +219,13 @@ class Point:
 
 Control = Slider | Choice | Point
 Setting = dict[str, Any]
+
+
+def used_as_value() -> AuthorError:
+    return AuthorError(
+        "A control is used here as if it were its value.",
+        "Name the control as a parameter of this function.",
+    )
 
 
 def _is_plain(value: object) -> bool:

@@ -22,7 +22,7 @@ class Definition:
             raise AuthorError("This decorator goes on a function.", "Give options by keyword.")
         self.function, self.source = function, inspect.unwrap(function)
         self.name: str = self.source.__name__
-        self.summary = " ".join((inspect.getdoc(function) or "").split())
+        self.summary = " ".join((inspect.getdoc(function) or self.name.replace("_", " ")).split())
         self.path, self.line = (
             Path(self.source.__code__.co_filename),
             self.source.__code__.co_firstlineno,
@@ -142,8 +142,6 @@ class Audit(Definition):
         super().__init__(function)
         self._pins = pins
         self.made.append(self)
-        if not self.summary:
-            raise self.error(f"The audit `{self.name}` states no claim.", "Give it a docstring.")
 
     @functools.cached_property
     def grid(self) -> Grid:
@@ -158,11 +156,6 @@ class Chart(Definition):
             raise self.error("`drag` takes a Point.", "Write drag=start, with start = Point(…).")
         if aspect not in (None, "equal"):
             raise self.error(f"{aspect!r} is not an aspect.", 'Write aspect="equal", or omit it.')
-        if not self.summary:
-            raise self.error(
-                f"The chart `{self.name}` has no text alternative.",
-                "Say what it shows in a docstring.",
-            )
         self.drag, self.aspect = drag, aspect
 
 

@@ -50,7 +50,10 @@ def _check_view(
         fields = fields | _outputs(transform)
     encoding = shared | view.get("encoding", {})
     if fields is not None:
-        _require(_mentioned([encoding if "mark" in view else {}, view.get("facet")]), fields)
+        _require(_mentioned(encoding if "mark" in view else {}), fields)
+        # Altair leaves a faceted chart's transforms inside it, and Vega-Lite lifts them out.
+        inner = view.get("spec", {}).get("transform", [])
+        _require(_mentioned(view.get("facet")), fields.union(*map(_outputs, inner)))
     for child in [c for key in _CHILDREN for c in view.get(key, [])] + [view.get("spec")]:
         if child:
             _check_view(child, known, fields, encoding)

@@ -11,7 +11,7 @@ from explorable.errors import AuthorError
 _DECORATORS = {"experiment", "audit", "chart"}
 # With these, code can reach a name without spelling it.
 _REFLECTION = {"globals", "locals", "vars", "eval", "exec", "sys", "inspect"}
-_UNSEEDED = re.compile(r"(.*\.)?(default_rng|RandomState|Random)\(\)")
+_UNSEEDED = re.compile(r"(.*\.)?(default_rng|RandomState|Random)\((seed=)?(None)?\)")
 _GLOBAL_DRAW = re.compile(r"((np|numpy)\.)?random\.(?!default_rng|seed)[a-z_]+")
 
 

@@ -166,6 +166,10 @@ def _from_objects(name: str, array: np.ndarray) -> np.ndarray:
             texts = [v if v is None or isinstance(v, str) else v.isoformat() for v in items]
             return np.array(texts, dtype=object).reshape(array.shape)
     found = " and ".join(sorted({type(item).__name__ for item in present})) or "None"
+    if found == "dict":
+        raise AuthorError(
+            f"`{name}` is a list of rows.", "Return a dict of columns, or a DataFrame."
+        )
     raise AuthorError(
         f"`{name}` holds {found}.",
         "Use numbers (np.nan for none) or text, of one kind; .astype(str) turns labels into text.",
