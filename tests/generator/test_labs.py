@@ -117,7 +117,7 @@ def test_a_slow_sweep_shows_progress_and_uses_more_processes(project):
         n = Slider(1, 40)
         @experiment
         def slow(n):
-            time.sleep(0.07)
+            time.sleep(0.15)
             open(f"{project.root}/pid-{{os.getpid()}}", "w").close()
             return {{"square": n * n}}
         TOTAL = sweep(slow).square.sum()
