@@ -4,17 +4,17 @@ import contextlib
 import functools
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 from explorable.addresses import check_setting
 from explorable.article import Article, write_article
-from explorable.cache import Cache, Ledger, digest, software_digest
-from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
+from explorable.cache import CACHE_FOLDER, Cache, Ledger, digest, software_digest
+from explorable.errors import AuthorError, map_all, suggest
 from explorable.lab.client import Lab
 from explorable.lab.processes import CORES
 from explorable.lab.reports import AuditReport
@@ -22,8 +22,6 @@ from explorable.publishing import Entry, Publication
 from explorable.sources import Page, Site, read_site
 from explorable.theme import Theme
 
-T = TypeVar("T")
-CACHE_FOLDER = ".explorable-cache"
 # A preview server may still hold modules from before an upgrade; then both states make the key.
 _software_at_start = functools.cache(software_digest)
 
@@ -47,7 +45,7 @@ def build(
         names = digest([page.name for page in site.pages])
 
         def work(pages: list[Page], lab: Lab | None) -> list[Entry]:
-            return _all(
+            return map_all(
                 lambda page: Entry(site, page, _article(site, page, lab, theme, cache, names)),
                 pages,
             )
@@ -105,7 +103,7 @@ def _with_each_lab(
 
     threads = ThreadPoolExecutor(CORES + 1)
     try:
-        done = _all(
+        done = map_all(
             lambda future: future.result(), [threads.submit(one_folder, f) for f in folders]
         )
     finally:
@@ -128,19 +126,6 @@ def _article(
     return cache.remember(("article", page.name), key, ledger, compute)
 
 
-def _all(function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
-    """Like map, but one item's mistakes do not hide the next one's."""
-    results, errors = [], []
-    for item in items:
-        try:
-            results.append(function(item))
-        except (AuthorError, AuthorErrors) as failure:
-            errors += each_error(failure)
-    if errors:
-        raise AuthorErrors(errors)
-    return results
-
-
 def _check_cross_links(entries: list[Entry]) -> None:
     articles = {entry.page.name: entry.article for entry in entries}
 
@@ -156,7 +141,7 @@ def _check_cross_links(entries: list[Entry]) -> None:
         except AuthorError as error:
             raise error.at(page.path, link.line) from None
 
-    _all(check, [(entry.page, link) for entry in entries for link in entry.article.cross_links])
+    map_all(check, [(entry.page, link) for entry in entries for link in entry.article.cross_links])
 
 
 def _audit_row(essay: str, report: AuditReport) -> dict[str, Any]:

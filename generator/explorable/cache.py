@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from explorable.files import PACKAGE
 
 T = TypeVar("T")
+CACHE_FOLDER = ".explorable-cache"
 
 # The files and folders that work has read, each with the digest it had then.
 Ledger = dict[str, str]

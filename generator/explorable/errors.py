@@ -1,9 +1,11 @@
 """Mistakes in an author's files, said so that the author can mend them."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
+
+T = TypeVar("T")
 
 
 class AuthorError(Exception):
@@ -45,6 +47,19 @@ class AuthorErrors(Exception):
 
 def each_error(failure: AuthorError | AuthorErrors) -> list[AuthorError]:
     return failure.errors if isinstance(failure, AuthorErrors) else [failure]
+
+
+def map_all(function: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+    """Like map, but one item's mistakes do not hide the next one's."""
+    results, errors = [], []
+    for item in items:
+        try:
+            results.append(function(item))
+        except (AuthorError, AuthorErrors) as failure:
+            errors += each_error(failure)
+    if errors:
+        raise AuthorErrors(errors)
+    return results
 
 
 def suggest(name: str, known: Iterable[str], otherwise: str = "") -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from explorable import limits
 from explorable.cache import Cache, digest
 from explorable.drawing import Drawing, draw, with_id_prefix
-from explorable.errors import AuthorError, AuthorErrors, each_error
+from explorable.errors import AuthorError, map_all
 from explorable.lab.client import Lab
 from explorable.lab.reports import ChartReport
 from explorable.prose.contract import Block
@@ -57,14 +57,7 @@ class Figures:
         columns = {1: 1, 2: 2, 4: 2}.get(len(charts), 2 if wide is False else 3)
         wide = columns == 3 if wide is None else wide
         width = ((WIDE_WIDTH if wide else TEXT_WIDTH) - GAP * (columns - 1)) // columns
-        panels, errors = [], []
-        for name in charts:
-            try:
-                panels.append(self.drawn(name, width))
-            except (AuthorError, AuthorErrors) as failure:
-                errors += each_error(failure)
-        if errors:
-            raise AuthorErrors(errors)
+        panels = map_all(lambda name: self.drawn(name, width), charts)
         self._drawn_bytes += sum(len(s.svg) for _, drawing in panels for s in drawing.stills)
         layout = {"columns": columns, "wide": wide}
         return Block(

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path, PurePosixPath
 
-from explorable.cache import digest, path_digest
+from explorable.cache import CACHE_FOLDER, digest, path_digest
 from explorable.errors import AuthorError
 
 # Lists the files that a build wrote, with their digests. All others are someone else's.
@@ -17,7 +17,7 @@ MANIFEST = "build-manifest.json"
 
 
 def check_output(root: Path, out: Path) -> None:
-    for name in ("content", "templates", ".explorable-cache"):
+    for name in ("content", "templates", CACHE_FOLDER):
         source = (root / name).resolve()
         if out.is_relative_to(source) or source.is_relative_to(out):
             raise AuthorError(

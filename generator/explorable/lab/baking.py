@@ -68,7 +68,7 @@ def bake(experiment: Experiment) -> Baked:
 
         def spot_check() -> None:
             for setting in grid.samples()[:4]:
-                check_repeats(experiment, setting, results[grid.position(setting) or 0])
+                check_repeats(experiment, setting, results[grid.place(setting)])
 
         lab.remember("spot check", [experiment], spot_check)
     lab.baked[experiment] = Baked(results)

@@ -12,7 +12,7 @@ from explorable.errors import AuthorError
 from explorable.formats import json_number
 from explorable.lab import runner
 from explorable.lab.baking import settled
-from explorable.lab.controls import Choice, Control, used_as_value
+from explorable.lab.controls import Choice, plain_value, used_as_value
 from explorable.lab.definitions import Chart, Experiment
 from explorable.lab.field_types import infer_types
 from explorable.lab.fields import check_fields, dictionaries
@@ -76,7 +76,7 @@ def _report(chart: Chart) -> ChartReport:
         check_fields(spec, {name: list(table) for name, table in columns.items()})
         ratio = _span(spec, "y") / _span(spec, "x") if chart.aspect else None
     values = {
-        signal: defaults[key] if "/" in key else _default(controls[key])
+        signal: defaults[key] if "/" in key else plain_value(controls[key], controls[key].default)
         for signal, key in signals.items()
     }
     own = [p for p in spec.get("params", []) if p["name"] not in signals]
@@ -105,10 +105,6 @@ def parameter(name: str, value: Any) -> dict[str, Any]:
     if isinstance(value, float) and not math.isfinite(value):
         return {"name": name, "expr": f"toNumber('{json_number(value)}')"}
     return {"name": name, "value": value}
-
-
-def _default(control: Control) -> Any:
-    return control.plain(control.default) if isinstance(control, Choice) else control.default
 
 
 def _control_parameter(name: str, signals: dict[str, str]) -> alt.Parameter:

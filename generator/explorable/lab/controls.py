@@ -221,6 +221,11 @@ Control = Slider | Choice | Point
 Setting = dict[str, Any]
 
 
+def plain_value(control: Control, value: Any) -> Any:
+    """A control's value as a chart or a sentence sees it."""
+    return control.plain(value) if isinstance(control, Choice) else value
+
+
 def used_as_value() -> AuthorError:
     return AuthorError(
         "A control is used here as if it were its value.",

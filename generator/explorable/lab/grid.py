@@ -53,6 +53,12 @@ class Grid:
                 position = position * axis.size + index
         return position
 
+    def place(self, setting: Setting) -> int:
+        """The position of a setting that is known to be on the grid."""
+        position = self.position(setting)
+        assert position is not None, setting
+        return position
+
     @property
     def default(self) -> Setting:
         return {name: control.default for name, control in self.free.items()} | self.pinned

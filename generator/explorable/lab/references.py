@@ -10,7 +10,7 @@ from explorable.errors import AuthorError, suggest
 from explorable.formats import format_value
 from explorable.lab import runner
 from explorable.lab.baking import bake, refuse_oversized, settled
-from explorable.lab.controls import Choice, Control, Point, Setting
+from explorable.lab.controls import Control, Point, Setting, plain_value
 from explorable.lab.definitions import Experiment
 from explorable.lab.grid import Grid, describe
 from explorable.lab.loading import lab_controls
@@ -50,7 +50,7 @@ class Lookup:
         if setting is not None and isinstance(self.source, Experiment):
             array = _array_at(self.source, self.name, setting, exact)
         elif setting is not None and isinstance(self.source, Control):
-            array = _shown(self.source, setting[self.name])
+            array = plain_value(self.source, setting[self.name])
         indices = tuple(i.value(setting) if isinstance(i, Lookup) else i for i in self.indices)
         try:
             return np.asarray(np.asarray(array)[indices]).tolist()
@@ -128,7 +128,7 @@ def _lookup(reference: Reference) -> Lookup:
         default = leaves[name]
     else:
         name, source = reference.root, lab_controls()[reference.root]
-        default = _shown(source, source.default)
+        default = plain_value(source, source.default)
         if isinstance(source, Point) and path[:1] in (["x"], ["y"]):
             path[0] = "xy".index(path[0])
     indices = [index for step in path for index in (step if isinstance(step, tuple) else [step])]
@@ -147,13 +147,9 @@ def _take_name(path: list[Any], owner: str, kind: str, known: list[str]) -> str:
     return str(path.pop(0))
 
 
-def _shown(control: Control, value: Any) -> Any:
-    return control.plain(value) if isinstance(control, Choice) else value
-
-
 def _array_at(experiment: Experiment, key: str, setting: Setting, exact: bool) -> Any:
     """As the page will have it, so without calling the author's function."""
-    at = experiment.grid.position(setting) or 0
+    at = experiment.grid.place(setting)
     if not experiment.live:
         return bake(experiment).leaves[at][key]
     recording = recorded(experiment, setting).recording

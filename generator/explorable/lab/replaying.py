@@ -49,7 +49,7 @@ class Replay:
                 with experiment.blamed():
                     outputs = run_recording(recording, values)
             else:
-                places = [experiment.grid.position(grid.setting(at)) or 0 for at in span]
+                places = [experiment.grid.place(grid.setting(at)) for at in span]
                 leaves = bake(experiment).leaves
                 outputs = {key: np.array([leaves[at][key] for at in places]) for key in keys}
             values |= {f"{experiment.name}/{key}": array for key, array in outputs.items()}

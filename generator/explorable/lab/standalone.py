@@ -162,7 +162,7 @@ def _results(experiment: Experiment, grid: Grid) -> list[Leaves]:
     if experiment.live:
         spans = (replayed_leaves([experiment], grid, span) for span in grid.spans(MOST_SETTINGS))
         return [leaves for span in spans for leaves in span[experiment.name]]
-    places = (experiment.grid.position(grid.setting(at)) or 0 for at in range(grid.size))
+    places = (experiment.grid.place(grid.setting(at)) for at in range(grid.size))
     return [bake(experiment).leaves[place] for place in places]
 
 
