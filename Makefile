@@ -6,7 +6,7 @@ PYTHON_READY := .venv/.installed
 NODE_READY := node_modules/.installed
 THEME := generator/explorable/default_theme/engine/katex.js
 
-.PHONY: build serve test lint bench lock clean
+.PHONY: build serve test lint bench peers lock clean
 
 build: $(THEME)
 	$(BIN)/explorable build
@@ -26,7 +26,13 @@ lint: $(THEME)
 
 bench: $(THEME)
 	$(BIN)/python tests/install_browsers.py
-	$(BIN)/python tests/bench/run.py
+	$(BIN)/python tests/bench/run.py $(BENCH)
+
+peers: $(PYTHON_READY)
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .peers
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .peers -r tests/bench/peers/requirements.txt
+	cp tests/bench/peers/package.json .peers
+	$(BIN)/npm install --prefix .peers --silent --no-audit --no-fund
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -1,65 +1,61 @@
-"""The reader's waits, on any page with a slider and an SVG or canvas chart."""
+"""The reader's waits and bytes, on any page with a slider and an SVG or canvas chart."""
 
+import contextlib
+import gzip
 import statistics
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
-from playwright.sync_api import sync_playwright
-
-from reader import launch
-
-# Notes the end of each frame in which a chart changed.
-WATCH = """
-window.frames_drawn = [];
-let waiting = false;
-function changed() {
-  if (waiting) return;
-  waiting = true;
-  const channel = new MessageChannel();
-  channel.port1.onmessage = () => { waiting = false; frames_drawn.push(performance.now()); };
-  if (in_frame) channel.port2.postMessage(0);
-  else nextFrame(() => channel.port2.postMessage(0));
-}
-let in_frame = false;
-const nextFrame = requestAnimationFrame.bind(window);
-window.requestAnimationFrame = (draw) => nextFrame((time) => {
-  in_frame = true; setTimeout(() => (in_frame = false)); draw(time);
-});
-const isChart = (svg) => Number(svg?.getAttribute("width")) >= 150;
-const holdsChart = (node) => node.querySelectorAll && [node, ...node.querySelectorAll("svg")].some(isChart);
-new MutationObserver((records) => {
-  if (records.some((r) => isChart(r.target.closest?.("svg")) || [...r.addedNodes].some(holdsChart))) changed();
-}).observe(document, { subtree: true, childList: true, attributes: true });
-const stroke = CanvasRenderingContext2D.prototype.stroke;
-CanvasRenderingContext2D.prototype.stroke = function (...path) { changed(); stroke.apply(this, path); };
-addEventListener("keydown", (event) => (window.pressed = event.timeStamp), true);
-"""
-QUIET = "(ms) => frames_drawn.at(-1) > (window.pressed ?? 0) && performance.now() - frames_drawn.at(-1) > ms"
+# Tall enough to hold every tool's figure, under the prose, without scrolling.
+TALL, USUAL = {"width": 1200, "height": 2000}, {"width": 1200, "height": 900}
+KEYS = ["ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft"] * 5
+# Waits inside the page, because polling from outside would take its time.
+_QUIET = """(ms) => new Promise((done) => {
+  const look = () => !probe.waiting && probe.drawn.at(-1) > probe.pressed
+    && performance.now() - probe.drawn.at(-1) > ms ? done() : setTimeout(look, ms / 3);
+  setTimeout(look, ms);
+})"""
 
 
-def time_page(browser, path):
-    page = browser.new_page(viewport={"width": 1200, "height": 900})
-    page.add_init_script(WATCH)
-    page.goto(path.as_uri(), wait_until="commit")
-    slider = page.locator("input[type=range]").first
-    slider.evaluate("input => input.scrollIntoView({block: 'end'})")
-    page.wait_for_function(QUIET, arg=700)
-    drawn = page.evaluate("frames_drawn")
-    slider.focus()
-    waits = []
-    for key in ["ArrowRight", "ArrowLeft"] * 6:
-        page.keyboard.press(key)
-        page.wait_for_function(QUIET, arg=100, polling=50)
-        waits.append(page.evaluate("frames_drawn.at(-1) - pressed"))
-    page.close()
-    return drawn[0], drawn[-1], statistics.median(waits)
+@contextlib.contextmanager
+def opened(browser, path, viewport=USUAL, throttle=1):
+    """The page in a browser context of its own, once its charts have stopped changing."""
+    with browser.new_page(viewport=viewport) as page:
+        page.add_init_script(path=Path(__file__).with_name("probe.js"))
+        page.devtools = page.context.new_cdp_session(page)
+        page.devtools.send("Emulation.setCPUThrottlingRate", {"rate": throttle})
+        page.wait_for_timeout(500)  # Or the tab's own start would count as the page's.
+        page.goto(path.as_uri(), timeout=120_000)
+        page.evaluate(_QUIET, 500 + 200 * throttle)
+        yield page
 
 
-def time_pages(paths):
-    with sync_playwright() as playwright:
-        browser = launch(playwright, "chromium")
-        for path in paths:
-            runs = [time_page(browser, path) for _ in range(3)]
-            first, ready, answer = map(statistics.median, zip(*runs, strict=True))
-            name = "/".join(path.parts[-3:-1])
-            print(
-                f"{name}: first figure {first:.0f} ms; interactive {ready:.0f} ms; slider {answer:.1f} ms"
-            )
+def time_page(browser, path, viewport=USUAL, throttle=1):
+    """Milliseconds to the first figure, to the last chart drawn on loading, and for a key."""
+    with opened(browser, path, viewport, throttle) as page:
+        drawn, waits = page.evaluate("probe.drawn"), []
+        page.locator("input[type=range]").first.focus()
+        page.wait_for_timeout(300)
+        for key in KEYS:
+            page.keyboard.press(key)
+            page.evaluate(_QUIET, 60 + 20 * throttle)
+            waits.append(page.evaluate("probe.drawn.at(-1) - probe.pressed"))
+    return {"first figure": drawn[0], "interactive": drawn[-1], "key": statistics.median(waits)}
+
+
+def weigh_page(browser, path):
+    """Gzipped bytes, fonts aside: all that the page loads, and what its first figure needs."""
+
+    def load(scripts):
+        with browser.new_page(viewport=TALL, java_script_enabled=scripts) as page:
+            files = set()
+            page.on("request", lambda r: r.resource_type != "font" and files.add(r.url))
+            page.goto(path.as_uri(), wait_until="networkidle")
+            boxes = [picture.bounding_box() for picture in page.locator("svg").all()]
+        paths = [url2pathname(urlsplit(url).path) for url in files if url.startswith("file:")]
+        size = sum(len(gzip.compress(Path(file).read_bytes(), 6)) for file in paths)
+        return size, any(box and box["width"] >= 150 for box in boxes)
+
+    (everything, _), (unscripted, shows_figure) = load(True), load(False)
+    return {"all": everything, "first figure": unscripted if shows_figure else everything}

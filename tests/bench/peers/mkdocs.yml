@@ -1,0 +1,8 @@
+site_name: Spinner
+theme:
+  name: material
+  font: false
+  features: [navigation.prune]
+markdown_extensions:
+  - pymdownx.arithmatex:
+      generic: true

@@ -1,0 +1,63 @@
+"""explorable and its peers on the same work: one page with a lab, and a thousand without."""
+
+from building import edit_prose, in_turn, rebuild, run, time_preview
+from reading import TALL, time_page, weigh_page
+from report import OURS, Row, print_rows
+from tools import many_pages, one_page
+
+
+def reader(bench):
+    setups = bench.installed(one_page(bench.prose))
+    pages = {name: bench.built(setup).page for name, setup in setups.items() if name != "MkDocs"}
+    fast, slow = (
+        in_turn(lambda path, rate=rate: time_page(bench.browser, path, TALL, rate), pages, 5)
+        for rate in (1, 4)
+    )
+    sizes = {name: weigh_page(bench.browser, path) for name, path in pages.items()}
+
+    def row(what, unit, results, key, targets):
+        scale = 1000 if unit == "kB" else 1
+        return Row(what, unit, {name: r[key] / scale for name, r in results.items()}, targets)
+
+    slowed = "4× throttle"
+    rows = [
+        row("First figure", "ms", fast, "first figure", {"by hand": 0.5}),
+        row("Interactive", "ms", fast, "interactive", {}),
+        row(f"Interactive, {slowed}", "ms", slow, "interactive", {"Altair": 0.25, "by hand": 1}),
+        row("Key to frame", "ms", fast, "key", {}),
+        row(f"Key to frame, {slowed}", "ms", slow, "key", {"by hand": 0.5}),
+        row("Bytes in all", "kB", sizes, "all", {"": 200}),
+        row("Bytes to the first figure", "kB", sizes, "first figure", {"": 45}),
+    ]
+    print_rows("The reader, on one page", rows)
+
+
+def author(bench):
+    one, many = (bench.installed(s) for s in (one_page(bench.prose), many_pages(bench.prose, 1000)))
+    (cold, edited, job), (all_cold, all_edited, large_job) = (_builds(bench, s) for s in (one, many))
+
+    def previewed(job, others):
+        return others | {OURS: time_preview(bench.browser, job, edit_prose)}
+
+    mkdocs = {name: seconds for name, seconds in edited.items() if name == "MkDocs"}
+    rows = [
+        Row("Cold build", "s", cold, {"Altair": 0.5}),
+        Row("Rebuild after a prose edit", "s", edited, {"MkDocs": 0.5}),
+        Row("Under `serve`, save to page", "s", previewed(job, mkdocs), {"MkDocs": 0.25}),
+        Row("1,000 pages, cold", "s", all_cold, {"MkDocs": 1}),
+        Row("1,000 pages, one edited", "s", all_edited, {"Zensical": 0.5}),
+        Row("1,000 pages, under `serve`", "s", previewed(large_job, {}), {}),
+    ]
+    print_rows("The author", rows)
+
+
+def _builds(bench, setups):
+    """Seconds for a cold build and for one after an edit, by tool, and our last job."""
+    jobs = {}
+
+    def cold(name):
+        jobs[name] = setups[name](bench.new_folder())
+        return run(jobs[name])
+
+    first = in_turn(cold, {name: name for name in setups}, 3)
+    return first, in_turn(lambda job: rebuild(job, edit_prose), jobs, 3), jobs[OURS]
