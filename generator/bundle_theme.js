@@ -7,16 +7,16 @@ const theme = "generator/explorable/default_theme";
 const read = (path) => readFileSync(path, "utf8");
 const packages = new Set();
 
-function bundle(entry, outfile, globalName) {
+function bundle(entry, outfile, options) {
   const { metafile } = buildSync({
     entryPoints: [`templates/script/${entry}`],
     outfile: `${theme}/${outfile}`,
-    globalName,
     bundle: true,
     minify: true,
     metafile: true,
     target: "es2022",
     legalComments: "none",
+    ...options,
   });
   for (const input of Object.keys(metafile.inputs)) {
     const folder = input.match(/^.*node_modules\/[^/]+/);
@@ -47,10 +47,20 @@ function licence(folder) {
 rmSync(theme, { recursive: true, force: true });
 cpSync("templates", theme, { recursive: true });
 mkdirSync(`${theme}/engine`);
-bundle("main.js", "page.js");
-bundle("vega.js", "vega.js", "explorableVega");
-bundle("evaluator.js", "engine/evaluator.js", "evaluator");
-bundle("format.js", "engine/format.js", "formats");
+// The comment has Chromium compile the whole script as it arrives, off the page's own thread.
+const eagerly = "//# allFunctionsCalledOnLoad\n";
+// As a function, Vega runs only once a chart needs it, which is after the page is first painted.
+const onDemand = {
+  globalName: "vega",
+  banner: { js: `${eagerly}self.explorableVega=function(){` },
+  footer: { js: "return vega}" },
+};
+bundle("main.js", "page.js", { banner: { js: eagerly } });
+bundle("vega/common.js", "vega.js", onDemand);
+bundle("vega/whole.js", "vega-whole.js", onDemand);
+bundle("vega/parser.js", "engine/parser.js", { globalName: "parser" });
+bundle("evaluator.js", "engine/evaluator.js", { globalName: "evaluator" });
+bundle("format.js", "engine/format.js", { globalName: "formats" });
 const sheets = [
   withFonts("@fontsource-variable/source-serif-4", "wght.css"),
   withFonts("@fontsource-variable/source-serif-4", "wght-italic.css"),

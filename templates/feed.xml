@@ -10,13 +10,13 @@
 {% for essay in essays | reverse %}
 <entry>
 <id>{{ essay.url }}</id>
-<title>{{ essay.article.title[1] }}</title>
+<title>{{ essay.summary.title[1] }}</title>
 <link href="{{ essay.url }}"/>
 <updated>{{ essay.page.date or latest }}T00:00:00Z</updated>
 {% for author in essay.authors or [site.title] %}
 <author><name>{{ author }}</name></author>
 {% endfor %}
-<summary>{{ essay.article.abstract[1] }}</summary>
+<summary>{{ essay.summary.abstract[1] }}</summary>
 </entry>
 {% endfor %}
 </feed>

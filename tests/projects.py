@@ -63,10 +63,10 @@ class Project:
         path.write_text(path.read_text().replace(old, new))
 
     def build(self, **options):
-        return build(self.root, **options).files
+        return dict(build(self.root, **options).files)
 
     def publish(self, **options):
-        write_site(self.out, self.build(**options))
+        write_site(self.out, build(self.root, **options).files)
         return self.out
 
     def text(self, name="essay"):

@@ -8,20 +8,24 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from explorable import limits
 from explorable.cache import Cache, Ledger
-from explorable.errors import AuthorError, suggest
+from explorable.errors import AuthorError, map_all, suggest
 from explorable.lab.controls import Control
 from explorable.sources import Page, Site, published_name, relative_url
+
+if TYPE_CHECKING:
+    from explorable.article import Summary
 
 _SCRIPT_SCHEMES = ("javascript", "vbscript")
 
 
 @dataclass(frozen=True)
 class CrossLink:
-    """A fragment on another page, which can be checked only once that page is rendered."""
+    """A link to another page, checked on every build, since either page may be a cached one."""
 
     target: str
     fragment: str
@@ -40,6 +44,25 @@ def check_setting(fragment: str, controls: Mapping[str, Control]) -> None:
             controls[name].read(text)
         except AuthorError as error:
             raise AuthorError(f"This link sets `{name}`, but {error.cause}", error.remedy) from None
+
+
+def check_cross_links(site: Site, summaries: Mapping[str, "Summary"]) -> None:
+    def check(item: tuple[Page, CrossLink]) -> None:
+        page, link = item
+        fragment = unquote(link.fragment)
+        try:
+            if (target := summaries.get(link.target)) is None:
+                remedy = suggest(link.target, site.names, "Remove the link.")
+                raise AuthorError(f"There is no page `{link.target}` any more.", remedy)
+            if "=" in link.fragment:
+                check_setting(link.fragment, target.controls)
+            elif fragment and fragment not in target.ids:
+                remedy = suggest(fragment, target.ids)
+                raise AuthorError(f"The linked page has no `#{fragment}`.", remedy)
+        except AuthorError as error:
+            raise error.at(page.path, link.line) from None
+
+    map_all(check, [(p, link) for p in site.pages for link in summaries[p.name].cross_links])
 
 
 def data_url(name: str, content: bytes) -> str:
@@ -90,8 +113,7 @@ class Addresses:
             raise AuthorError(f"`{written}` lies outside content/.", "Move the file into content/.")
         own = self.site.address(self.page.name)
         if (target := self._page_at(path)) is not None:
-            if parts.fragment:
-                self.cross_links.append(CrossLink(target, parts.fragment, line))
+            self.cross_links.append(CrossLink(target, parts.fragment, line))
             return relative_url(self.site.address(target), own) + fragment, {}
         name, content = published_name(path, self.site.content), self._read(path, written)
         if self.site.single_file:

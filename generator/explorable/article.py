@@ -1,157 +1,45 @@
-"""One page from its Markdown and its lab: HTML, the data its script reads, and its files."""
+"""What is made of one page's Markdown and lab, before the theme lays it out."""
 
-import html
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
-from explorable.addresses import Addresses, CrossLink
-from explorable.cache import Cache, Ledger
-from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
-from explorable.lab.client import Lab
+from explorable.addresses import CrossLink
 from explorable.lab.controls import Control
-from explorable.lab.reports import AuditReport, Shipment
-from explorable.prose.contract import Block, Context, Prose
-from explorable.sources import Page, Site
-from explorable.style import TEXT_COLORS
-from explorable.theme import Theme
-
-# Stands for the audit list until the audits have run, which waits for the page to be sound.
-_AUDITS_PLACE = "<!--audits-->"
+from explorable.output import Stamp
+from explorable.prose.contract import Prose
 
 
 @dataclass(frozen=True)
-class Article:
-    prose: Prose
+class Summary:
+    """What other pages and the writer need to know, small enough to load for every page."""
+
+    # Each as HTML and as plain text.
     title: tuple[str, str]
     abstract: tuple[str, str]
-    html: str
-    # What the page's script reads; empty if nothing on the page can change.
-    data: dict[str, Any]
-    pieces: dict[str, bytes]
-    files: dict[str, bytes]
     picture: str
     figures: int
     controls: dict[str, Control]
+    ids: frozenset[str]
     cross_links: list[CrossLink]
+    # The theme's scripts that it needs.
+    theme_scripts: list[str]
+    stamps: dict[str, Stamp]
     # A digest of everything it was made from.
-    identity: str = ""
+    identity: str
 
 
-def write_article(
-    site: Site, page: Page, lab: Lab | None, theme: Theme, cache: Cache, ledger: Ledger
-) -> Article:
-    # Imported here because a cached build renders nothing.
-    from explorable import javascript
-    from explorable.drawing import NARROW, warm_up
-    from explorable.figures import Figures
-    from explorable.page_data import keys_in_use, page_data
-    from explorable.prose.render import render_prose
-    from explorable.values import LabNames, ShownValues, fmt
-
-    # Both engines take a while to start, so they do it while the lab's process does.
-    if "$" in page.body:
-        javascript.begin("katex.js", "() => katex.renderToString('x')")
-    if lab and "figure(" in page.body:
-        lab.while_starting = warm_up
-    errors: list[AuthorError] = []
-    controls: dict[str, Control] = {}
-    try:
-        controls = lab.contents().controls if lab else {}
-    except (AuthorError, AuthorErrors) as failure:
-        errors = each_error(failure)
-    values = ShownValues()
-    figures = Figures(site, page, lab, values, theme, cache)
-    addresses = Addresses(site, page, None if errors else controls, cache, ledger)
-    context = Context(
-        names=LabNames(lab, {"figure": figures.figure, "audits": Audits(lab)}),
-        filters={"fmt": fmt},
-        show=lambda shown: shown if isinstance(shown, Block) else values.span(shown),
-        link=addresses.resolve,
-        macros=site.config.macros | page.front.macros,
-        bibliographies=site.bibliographies(page),
-        colors=[*TEXT_COLORS, *site.config.colors],
-    )
-    fields = {
-        name: (text, page.lines[name])
-        for name in ("title", "abstract")
-        if (text := getattr(page.front, name).strip())
-    }
-    try:
-        prose = render_prose(page.body, page.path, page.first_line, context, fields)
-        errors += _outside_resources(prose, addresses, page)
-    except AuthorErrors as failure:
-        errors += _without_lost_labels(failure.errors, page)
-    if errors or page.mistakes:
-        raise AuthorErrors([*errors, *page.mistakes])
-
-    shipment = lab.ask("ship", keys_in_use(values, figures)) if lab else Shipment({}, {}, 0, 0.0, 0)
-    body = prose.html
-    if _AUDITS_PLACE in body:
-        audits = Audits(lab).reports
-        body = body.replace(
-            _AUDITS_PLACE, theme.render("audits.html", audits=audits, replay=shipment)
-        )
-    if lab and page.front.picture:
-        if page.front.picture not in (known := lab.contents().charts):
-            remedy = suggest(page.front.picture, known)
-            raise AuthorError("`picture` names no chart.", remedy, page.path, page.lines["picture"])
-        pictured = [figures.drawn(page.front.picture, NARROW)]
-    else:
-        pictured = figures.charts
-    untitled = page.name.split("/")[-1] or site.config.title
-    return Article(
-        prose=prose,
-        title=prose.fields.get("title", (html.escape(untitled), untitled)),
-        abstract=prose.fields.get("abstract", ("", "")),
-        html=body,
-        data=page_data(controls, shipment, values, figures),
-        pieces=shipment.pieces | figures.pieces,
-        files=addresses.files | figures.files,
-        picture=pictured[0][1].stills[-1].svg if pictured else "",
-        figures=body.count('<figure class="figure'),
-        controls=controls,
-        cross_links=addresses.cross_links,
-    )
-
-
-class Audits:
-    """In Markdown, `audits()` lists the claims; `audits.claims` and `audits.checks` count them."""
-
-    def __init__(self, lab: Lab | None) -> None:
-        self._lab = lab
-
-    def __call__(self) -> Block:
-        return Block(lambda *_: f'<div class="audits">{_AUDITS_PLACE}</div>')
+@dataclass(frozen=True)
+class Article(Summary):
+    prose: Prose
+    html: str
+    # What the page's script reads; empty if nothing on the page can change.
+    data: dict[str, Any]
+    # The fonts that it is known to use, each with the letters set in it.
+    fonts: dict[str, str]
+    # What is published with it, by path, and the scripts among that which it loads at once.
+    files: dict[str, bytes]
+    scripts: list[str]
 
     @property
-    def reports(self) -> list[AuditReport]:
-        return self._lab.ask("audits") if self._lab else []
-
-    @property
-    def claims(self) -> int:
-        return len(self.reports)
-
-    @property
-    def checks(self) -> int:
-        return sum(report.checks for report in self.reports)
-
-
-def _outside_resources(prose: Prose, addresses: Addresses, page: Page) -> Iterable[AuthorError]:
-    for written in re.findall(
-        r'<img\b[^<>]* src="((?:https?:)?//[^"]*)"', prose.html + prose.notes
-    ):
-        yield AuthorError(
-            "This image is on another site, so the page would not read offline.",
-            "Save it in the essay's folder, and give its file name.",
-            page.path,
-            addresses.outside.get(html.unescape(written), page.first_line),
-        )
-
-
-def _without_lost_labels(errors: list[AuthorError], page: Page) -> list[AuthorError]:
-    """A figure that failed took its label with it, which is no further mistake."""
-    labels = re.findall(r"""figure\([^()]*label=["']([^"']+)""", page.body)
-    lost = {f"Unknown label `{label}`." for label in labels}
-    return [error for error in errors if error.cause not in lost] or errors
+    def summary(self) -> Summary:
+        return Summary(*(getattr(self, field.name) for field in fields(Summary)))

@@ -2,12 +2,15 @@
 
 import base64
 import functools
+import json
 import re
 
 from explorable.addresses import data_url
+from explorable.article import Article
 from explorable.cache import digest
 from explorable.files import read_text
-from explorable.sources import Site, relative_url
+from explorable.output import Output, stamp_of
+from explorable.sources import Site
 from explorable.style import palette_css
 from explorable.theme import Theme
 
@@ -29,39 +32,32 @@ class Assets:
         paths = [self.theme.paths[name] for name in ["vendor.css", *names]]
         return palette_css(self.site.config.colors) + "\n".join(map(read_text, paths))
 
-    def shared_files(self, charts: bool) -> dict[str, bytes]:
+    def add_shared_files(self, output: Output, scripts: set[str]) -> None:
         if self.site.single_file:
-            return {}
-        names = ["page.js", "licenses.txt", *["vega.js"] * charts]
-        names += [name for name in self._urls(self.stylesheet) if name in self.theme.paths]
-        files = {f"{THEME_FOLDER}/{name}": self.theme.paths[name].read_bytes() for name in names}
-        return files | {f"{THEME_FOLDER}/style.css": self.stylesheet.encode()}
+            return
+        names = ["licenses.txt", *sorted(scripts)]
+        for name in names + [n for n in self._urls(self.stylesheet) if n in self.theme.paths]:
+            fetch = self.theme.paths[name].read_bytes
+            output.promise(f"{THEME_FOLDER}/{name}", self.theme.stamp(name), fetch)
+        output.add(f"{THEME_FOLDER}/style.css", self.stylesheet.encode())
 
-    def piece_files(self, pieces: dict[str, bytes]) -> dict[str, bytes]:
-        if self.site.single_file:
-            return {}
+    def linked(self, article: Article, address: str) -> dict[str, object]:
+        """What base.html needs to link them."""
+        root = "../" * address.count("/")
+        style, *scripts = (
+            f"{root}{THEME_FOLDER}/{name}?v={self.version}"
+            for name in ["style.css", *article.theme_scripts]
+        )
         return {
-            f"{DATA_FOLDER}/{name}.js": _piece_script(name, body).encode()
-            for name, body in pieces.items()
+            "stylesheet_url": style,
+            "script_urls": scripts + [root + name for name in article.scripts],
+            "pieces_url": f"{root}{DATA_FOLDER}/",
         }
 
-    def for_page(
-        self, address: str, text: str, charts: bool, pieces: dict[str, bytes]
-    ) -> dict[str, object]:
-        """What base.html needs to link or embed them. `text` decides which fonts to embed."""
-        scripts = ["page.js", *["vega.js"] * charts]
-        if not self.site.single_file:
-            url = {
-                n: f"{relative_url(f'{THEME_FOLDER}/{n}', address)}?v={self.version}"
-                for n in ["style.css", *scripts]
-            }
-            return {
-                "stylesheet_url": url["style.css"],
-                "script_urls": [url[name] for name in scripts],
-                "pieces_url": relative_url(DATA_FOLDER, address) + "/",
-            }
-        sources = [_piece_script(name, body) for name, body in pieces.items()]
-        sources += [read_text(self.theme.paths[name]) for name in scripts]
+    def embedded(self, article: Article, text: str) -> dict[str, object]:
+        """What base.html needs to embed them. `text` decides which fonts go in."""
+        sources = [article.files[name].decode() for name in article.scripts]
+        sources += [read_text(self.theme.paths[name]) for name in article.theme_scripts]
         notices = read_text(self.theme.paths["licenses.txt"]).replace("*/", "* /")
         return {
             "stylesheet": self._embedded_stylesheet(text).replace("</", "<\\/"),
@@ -91,6 +87,16 @@ class Assets:
         return sorted(set(re.findall(r"""url\(["']?([^"')]+)""", css)))
 
 
-def _piece_script(name: str, body: bytes) -> str:
-    """A script, because a page opened from disk may load scripts but may not fetch."""
-    return f'(self.explorablePieces??={{}})["{name}"]="{base64.b64encode(body).decode()}"'
+def piece_files(pieces: dict[str, bytes]) -> dict[str, bytes]:
+    """As scripts, because a page opened from disk may load scripts but may not fetch."""
+    return {
+        f"{DATA_FOLDER}/{name}.js": b'(self.explorablePieces??={})["%b"]="%b"'
+        % (name.encode(), base64.b64encode(body))
+        for name, body in pieces.items()
+    }
+
+
+def charts_file(dataflows: list[str]) -> dict[str, bytes]:
+    """A page's charts, apart from its HTML, which then shows sooner. Each is read as it starts."""
+    script = f"self.explorableCharts={json.dumps(dataflows)}".encode()
+    return {f"{DATA_FOLDER}/{stamp_of(script).digest[:16]}.js": script} if dataflows else {}

@@ -3,19 +3,25 @@
 import hashlib
 import os
 import pickle
+import re
+import shutil
 import sys
 import tempfile
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from explorable.files import PACKAGE
+from explorable.files import PACKAGE, files_under
 
 T = TypeVar("T")
 CACHE_FOLDER = ".explorable-cache"
 
 # The files and folders that work has read, each with the digest it had then.
 Ledger = dict[str, str]
+
+_OWN_CODE = re.compile(r"\.py$|^default_theme/engine/")
+_software_seen: set[str] = set()
 
 
 def digest(*parts: object) -> str:
@@ -24,14 +30,11 @@ def digest(*parts: object) -> str:
 
 def path_digest(path: str | Path) -> str:
     """A file's content, a folder's listing, or the fact that nothing is there."""
-    path = Path(path)
     try:
-        if path.is_dir():
-            return digest(sorted(entry.name for entry in path.iterdir()))
-        if not path.is_file():
-            return "absent"
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        if os.path.isfile(path):
+            with open(path, "rb", buffering=0) as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        return digest(sorted(os.listdir(path))) if os.path.isdir(path) else "absent"
     except OSError:
         return "unreadable"
 
@@ -40,11 +43,24 @@ def software_digest() -> str:
     """Python, every installed package's version, and this generator's own files."""
     packages = [
         (entry.name, entry.stat().st_mtime_ns)
-        for folder in map(Path, sys.path)
-        for entry in sorted(folder.glob("*-info"))
+        for folder in filter(os.path.isdir, sys.path)
+        for entry in os.scandir(folder)
+        if entry.name.endswith("-info")
     ]
-    own = [*PACKAGE.rglob("*.py"), *PACKAGE.glob("default_theme/engine/*")]
-    return digest(sys.version, packages, [path_digest(path) for path in sorted(own)])
+    own = [path for name, path in files_under(PACKAGE).items() if _OWN_CODE.search(name)]
+    return digest(sys.version, sorted(packages), list(map(path_digest, own)))
+
+
+def open_cache(root: Path, keep: bool) -> "Cache":
+    # A preview server may still hold modules from before an upgrade; then both states make the key.
+    _software_seen.add(software_digest())
+    software = digest(sorted(_software_seen))
+    if keep and os.access(root, os.W_OK):
+        return Cache(root / CACHE_FOLDER, software)
+    # Processes hand results to each other through the cache, so even --no-cache has one.
+    cache = Cache(Path(tempfile.mkdtemp()), software)
+    weakref.finalize(cache, shutil.rmtree, cache.folder, ignore_errors=True)
+    return cache
 
 
 class Cache:
@@ -64,17 +80,20 @@ class Cache:
             self.seen[path] = path_digest(path)
         return self.seen[path]
 
+    def is_current(self, ledger: Ledger) -> bool:
+        return all(self.current(path) == was for path, was in ledger.items())
+
     def get(self, slot: object, key: object, ledger: Ledger) -> tuple[Any] | None:
         """The stored value in a 1-tuple, if its key and every file it read are unchanged."""
         try:
             stored = (self.folder / digest(slot)).read_bytes()
         except OSError:
             return None
-        seal, body = stored[:32], stored[32:]
+        seal, body = stored[:32], memoryview(stored)[32:]
         if seal != self._seal(key, body):
             return None
         read, value = pickle.loads(body)
-        if any(self.current(path) != was for path, was in read.items()):
+        if not self.is_current(read):
             return None
         ledger.update(read)
         return (value,)
@@ -83,7 +102,7 @@ class Cache:
         body = pickle.dumps((ledger, value))
         handle, draft = tempfile.mkstemp(dir=self.folder)
         with os.fdopen(handle, "wb") as file:
-            file.write(self._seal(key, body) + body)
+            file.writelines([self._seal(key, body), body])
         Path(draft).replace(self.folder / digest(slot))
 
     def remember(self, slot: object, key: object, ledger: Ledger, compute: Callable[[], T]) -> T:
@@ -94,6 +113,8 @@ class Cache:
         self.put(slot, key, ledger, value)
         return value
 
-    def _seal(self, key: object, body: bytes) -> bytes:
+    def _seal(self, key: object, body: bytes | memoryview) -> bytes:
         """One hash tells both an outdated entry and a damaged one from a good one."""
-        return hashlib.sha256(digest(self.software, key).encode() + body).digest()
+        seal = hashlib.sha256(digest(self.software, key).encode())
+        seal.update(body)
+        return seal.digest()

@@ -12,6 +12,7 @@ import click
 
 from explorable.errors import AuthorError, AuthorErrors, short_path
 from explorable.files import PACKAGE
+from explorable.processes import relax_collector
 
 _FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 _directory = click.argument("directory", type=_FOLDER, default=".")
@@ -37,6 +38,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="explorable")
 def main() -> None:
     """Turn Markdown and NumPy into audited, interactive essays. DIRECTORY holds content/."""
+    relax_collector()
 
 
 @main.command()
@@ -56,7 +58,7 @@ def build(directory: Path, out: Path | None, no_cache: bool, single_file: bool) 
     write_site(out, built.files)
     click.echo(
         f"Built {_count(built.pages, 'page')} in {time.perf_counter() - started:.1f} s: "
-        f"{_totals(built.audits)}, {sum(map(len, built.files.values())):,} bytes.\n"
+        f"{_totals(built.audits)}, {built.files.size:,} bytes.\n"
         f"Open {short_path(out / 'index.html')}"
     )
 

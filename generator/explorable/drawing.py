@@ -6,9 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-import vl_convert
-
-from explorable import legibility
+from explorable import javascript, legibility
 from explorable.errors import AuthorError
 from explorable.lab.fields import dictionaries
 from explorable.lab.reports import ChartReport
@@ -31,7 +29,11 @@ class Still:
 
 @dataclass(frozen=True)
 class Drawing:
-    vega: dict[str, Any]
+    # What Vega's runtime runs, as JSON, and whether that needs its rarer parts.
+    dataflow: str
+    needs_whole_vega: bool
+    # The data that the chart brought along, if it reads no experiment's.
+    own_tables: dict[str, Any]
     # The widest first.
     stills: list[Still]
     # False for a chart that sizes itself, such as a faceted one, which the page can only scale.
@@ -40,10 +42,15 @@ class Drawing:
 
 @functools.cache
 def warm_up() -> None:
+    import vl_convert
+
+    javascript.begin("parser.js", "() => {}")
     vl_convert.vegalite_to_svg({"data": {"values": [{}]}, "mark": "point", "title": "x"})
 
 
 def draw(chart: ChartReport, width: int) -> Drawing:
+    import vl_convert  # Cached drawings do without it.
+
     spec = {**chart.spec, "config": chart_config(chart.spec.get("config", {}))}
     channels = {channel for view in dictionaries(spec) for channel in view.get("encoding", ())}
     stepped = any(isinstance(spec.get(size), dict) for size in ("width", "height"))
@@ -52,7 +59,7 @@ def draw(chart: ChartReport, width: int) -> Drawing:
         if stepped or not single:
             vega = vl_convert.vegalite_to_vega(spec)
             legibility.read_dates_as_local(vega)
-            return Drawing(vega, [_still(vega, chart)], fluid=False)
+            return _drawing(vega, chart, [_still(vega, chart)], fluid=False)
         vega = vl_convert.vegalite_to_vega(spec | {"width": 300, "height": 300})
         if isinstance(spec.get("width"), int | float):
             width = min(width, int(spec["width"]) + legibility.AXIS_ROOM)
@@ -72,7 +79,18 @@ def draw(chart: ChartReport, width: int) -> Drawing:
         raise AuthorError(
             f"Vega cannot draw `{chart.name}`: {reason}.", remedy, chart.path, chart.line
         ) from None
-    return Drawing(vega, stills, fluid=True)
+    return _drawing(vega | {"autosize": "none"}, chart, stills, fluid=True)
+
+
+def _drawing(vega: dict[str, Any], chart: ChartReport, stills: list[Still], fluid: bool) -> Drawing:
+    dataflow, needs_whole_vega = javascript.call("parser.js", "parser.dataflow", vega)
+    # Beside an experiment's tables, a chart's own data is mostly labels and guides.
+    own = {
+        data["name"]: rows
+        for data in ([] if chart.tables else vega.get("data", []))
+        if isinstance(rows := data.get("values"), list) and any(rows)
+    }
+    return Drawing(dataflow, needs_whole_vega, own, stills, fluid)
 
 
 def _sized(vega: dict[str, Any], chart: ChartReport, widths: list[int], n: int) -> dict[str, Any]:
@@ -91,6 +109,8 @@ def _sized(vega: dict[str, Any], chart: ChartReport, widths: list[int], n: int) 
 
 
 def _still(vega: dict[str, Any], chart: ChartReport) -> Still:
+    import vl_convert
+
     data = [d | chart.rows.get(d["name"], {}) for d in vega.get("data", [])]
     marks = copy.deepcopy(vega.get("marks", []))
     for part in dictionaries(marks):

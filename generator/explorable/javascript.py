@@ -1,4 +1,4 @@
-"""Running the theme's JavaScript (KaTeX, the page's evaluator) during a build."""
+"""Running the theme's JavaScript (KaTeX, Vega's parser, the page's evaluator) during a build."""
 
 import functools
 import queue
@@ -10,6 +10,8 @@ from explorable.files import DEFAULT_THEME
 
 Request = tuple[str, str, tuple[Any, ...], Future[Any]]
 _starting = threading.Lock()
+# V8's slowest compiler does not earn back its time in a build.
+_SHORT_JOBS = ["--no-turbofan", "--min-semi-space-size=4"]
 
 
 def call(script: str, function: str, *arguments: Any) -> Any:
@@ -33,15 +35,25 @@ def _requests() -> queue.SimpleQueue[Request]:
 
 
 def _answer_forever(requests: queue.SimpleQueue[Request]) -> None:
-    engines: dict[str, Any] = {}
+    start, define = functools.cache(_start), functools.cache(_define)
     while True:
         script, function, arguments, answer = requests.get()
         try:
-            if script not in engines:
-                from py_mini_racer import MiniRacer
-
-                engines[script] = MiniRacer()
-                engines[script].eval((DEFAULT_THEME / "engine" / script).read_text("utf-8"))
-            answer.set_result(engines[script].call(f"({function})", *arguments))
+            engine = start(script)
+            answer.set_result(engine.call(define(engine, function), *arguments))
         except Exception as failure:
             answer.set_exception(failure)
+
+
+def _start(script: str) -> Any:
+    from py_mini_racer import DEFAULT_V8_FLAGS, MiniRacer, init_mini_racer
+
+    init_mini_racer(flags=[*DEFAULT_V8_FLAGS, *_SHORT_JOBS], ignore_duplicate_init=True)
+    engine = MiniRacer()
+    engine.eval("var defined = [];" + (DEFAULT_THEME / "engine" / script).read_text("utf-8"))
+    return engine
+
+
+def _define(engine: Any, function: str) -> str:
+    """A name for the function, which V8 then compiles only once."""
+    return f"defined[{engine.eval(f'defined.push({function})') - 1}]"

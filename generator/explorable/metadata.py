@@ -86,16 +86,22 @@ def read_config(path: Path) -> Config:
     return msgspec.structs.replace(config, url=config.url and config.url.rstrip("/") + "/")
 
 
-def split_front_matter(
-    text: str, path: Path, mistakes: list[AuthorError]
-) -> tuple[FrontMatter, dict[str, int], str, int]:
-    """The front matter, each key's line, the body and its first line. Bad keys join `mistakes`."""
-    match = _FRONT_MATTER.match(text)
-    if not match:
-        if re.match(r"\s*(\+\+\+\s*\n|---\s*\n\w+:)", text):
-            remedy = "Write it as YAML between two lines of `---`."
-            raise AuthorError("This front matter is not closed, or not YAML.", remedy, path, 1)
-        return FrontMatter(), {}, text, 1
+def split_front_matter(text: str, path: Path) -> tuple[str, str]:
+    """The front matter with its fences, which may be empty, and the body."""
+    if match := _FRONT_MATTER.match(text):
+        return match[0], text[match.end() :]
+    if re.match(r"\s*(\+\+\+\s*\n|---\s*\n\w+:)", text):
+        remedy = "Write it as YAML between two lines of `---`."
+        raise AuthorError("This front matter is not closed, or not YAML.", remedy, path, 1)
+    return "", text
+
+
+def read_front_matter(
+    text: str, path: Path
+) -> tuple[FrontMatter, dict[str, int], datetime.date | None, list[AuthorError]]:
+    """Its settings, each key's line, its date, and the mistakes in single keys."""
+    if not (match := _FRONT_MATTER.match(text)):
+        return FrontMatter(), {}, None, []
     import yaml
 
     block, offset = _with_plain_spaces(match[1]), text.count("\n", 0, match.start(1)) + 1
@@ -130,8 +136,10 @@ def split_front_matter(
     if str(values.get("draft")).lower() in ("yes", "no"):
         values["draft"] = values["draft"].lower() == "yes"
     front, errors = _checked(FrontMatter, {k: v for k, v in values.items() if v != ""}, path, lines)
-    mistakes += errors
-    return front, lines, text[match.end() :], text.count("\n", 0, match.end()) + 1
+    try:
+        return front, lines, read_date(front.date) if front.date else None, errors
+    except AuthorError as error:
+        return front, lines, None, [*errors, error.at(path, lines["date"])]
 
 
 def read_date(text: str) -> datetime.date:
@@ -170,7 +178,7 @@ def _checked(
     kind: type[Settings], values: Mapping[str, Any], path: Path, lines: Mapping[str, int]
 ) -> tuple[Settings, list[AuthorError]]:
     """The settings that are sound, and the mistakes in the rest."""
-    types = {field.name: field.type for field in msgspec.structs.fields(kind)}
+    types = kind.__annotations__
     accepted, errors = {}, []
     for written, value in values.items():
         key, line = _OTHER_SPELLINGS.get(written.lower(), written.lower()), lines[written.lower()]

@@ -47,8 +47,7 @@ def _control_data(control: Control) -> dict[str, Any]:
 
 def _chart_data(chart: ChartReport, drawing: Drawing) -> dict[str, Any]:
     return {
-        "name": chart.name,
-        "spec": {key: value for key, value in drawing.vega.items() if key != "$schema"},
+        "ownTables": drawing.own_tables,
         "tables": chart.tables,
         "signals": chart.signals,
         "controls": chart.controls,

@@ -17,6 +17,8 @@ from explorable.build import build
 from explorable.cache import Ledger
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.files import DEFAULT_THEME, read_text
+from explorable.output import Output, Stamp
+from explorable.sources import require_content
 
 LOOPBACK = "127.0.0.1"
 
@@ -26,6 +28,7 @@ class Preview(ThreadingHTTPServer):
         super().__init__((LOOPBACK, port), Handler)
         self.root = root
         self.files: dict[str, bytes] = {}
+        self.stamps: dict[str, Stamp] = {}
         self.error = ""
         self.version = ""
         self.read: Ledger = {}
@@ -34,7 +37,7 @@ class Preview(ThreadingHTTPServer):
     def rebuild(self) -> None:
         started, files, error = time.perf_counter(), self.files, ""
         try:
-            files = build(self.root, read=self.read).files
+            files = self._fetched(build(self.root, read=self.read).files)
         except (AuthorError, AuthorErrors, OSError) as failure:
             error = str(failure)
         except Exception:
@@ -44,6 +47,13 @@ class Preview(ThreadingHTTPServer):
             if (files, error) != (self.files, self.error):
                 self.files, self.error, self.version = files, error, str(time.time_ns())
                 self.changed.notify_all()
+
+    def _fetched(self, output: Output) -> dict[str, bytes]:
+        """In memory, because the next build may replace them in the cache and then fail."""
+        kept = {name for name, stamp in output.stamps.items() if self.stamps.get(name) == stamp}
+        files = {name: (self.files if name in kept else output)[name] for name in output}
+        self.stamps = output.stamps
+        return files
 
     def watch(self) -> None:
         content, seen = self.root / "content", None
@@ -110,8 +120,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def serve(root: Path, port: int) -> None:
-    if not (root / "content").is_dir():
-        build(root)  # Says what is missing.
+    require_content(root)
     try:
         server = Preview(root, port)
     except OSError as error:

@@ -1,18 +1,20 @@
 """Laying articles out in the theme: every file of the site, by path."""
 
+import functools
 import json
 import re
 import textwrap
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from explorable import limits
-from explorable.article import Article
+from explorable.article import Article, Summary
+from explorable.articles import Articles
 from explorable.assets import THEME_FOLDER, Assets
 from explorable.cache import Cache, digest
-from explorable.errors import AuthorError
+from explorable.catalogue import Catalogue
 from explorable.formats import compact_json
+from explorable.lab.reports import AuditReport
+from explorable.output import Output, stamp_of
 from explorable.sources import Page, Site, relative_url
 from explorable.style import PALETTE, fixed_colors, with_fixed_colors
 from explorable.theme import Theme
@@ -24,7 +26,15 @@ class Entry:
 
     site: Site
     page: Page
-    article: Article
+    summary: Summary
+    articles: Articles
+
+    @property
+    def article(self) -> Article:
+        return self.articles.whole(self.page.name)
+
+    def file(self, name: str) -> bytes:
+        return self.article.files[name]
 
     @property
     def address(self) -> str:
@@ -50,8 +60,8 @@ class Entry:
         surname = self.authors[0].split()[-1] if self.authors else ""
         fields = {
             "title": _escape_tex(
-                self.page.front.title or self.article.title[1],
-                keep_math="katex" in self.article.title[0],
+                self.page.front.title or self.summary.title[1],
+                keep_math="katex" in self.summary.title[0],
             ),
             "author": " and ".join(map(_escape_tex, self.authors)),
             "howpublished": _escape_tex(self.site.config.title),
@@ -71,16 +81,25 @@ class Entry:
 
 
 class Publication:
-    def __init__(self, site: Site, entries: list[Entry], theme: Theme, cache: Cache) -> None:
-        self.site, self.entries, self.theme, self.cache = site, entries, theme, cache
+    def __init__(
+        self, site: Site, articles: Articles, theme: Theme, cache: Cache, catalogue: Catalogue
+    ) -> None:
+        self.site, self.theme, self.cache, self.catalogue = site, theme, cache, catalogue
         self.assets = Assets(site, theme)
-        self.essays = [entry for entry in entries if entry.page.name]
-        self.front = next(entry for entry in entries if not entry.page.name)
-        self.files: dict[str, bytes] = {}
+        self.entries = [Entry(site, p, articles.summaries[p.name], articles) for p in site.pages]
+        self.essays = [entry for entry in self.entries if entry.page.name]
+        self.front = next(entry for entry in self.entries if not entry.page.name)
+        self.output = Output()
 
-    def assemble(self, audit_rows: list[dict[str, Any]]) -> dict[str, bytes]:
-        self._add({"audit.json": json.dumps(audit_rows, indent=1).encode(), ".nojekyll": b""})
-        self._add(self.assets.shared_files(any(e.article.data.get("charts") for e in self.entries)))
+    def assemble(self, audits: list[tuple[str, AuditReport]]) -> Output:
+        fields = ("name", "claim", "settings", "checks", "passed")
+        rows = [
+            {"essay": essay} | {f: getattr(audit, f) for f in fields} for essay, audit in audits
+        ]
+        self.output.add("audit.json", json.dumps(rows, indent=1).encode())
+        self.output.add(".nojekyll", b"")
+        scripts = {name for entry in self.entries for name in entry.summary.theme_scripts}
+        self.assets.add_shared_files(self.output, scripts)
         for n, entry in enumerate(self.essays):
             earlier, later = self.essays[max(0, n - 1) : n], self.essays[n + 1 : n + 2]
             self._add_page("essay.html", entry, earlier=earlier, later=later)
@@ -88,36 +107,37 @@ class Publication:
         if self.site.config.url:
             self._add_web_files()
         for entry in self.entries:
-            pieces = self.assets.piece_files(entry.article.pieces)
-            self._add(entry.article.files | pieces, entry.page.path)
-        return self.files
-
-    def _add(self, files: dict[str, bytes], source: Path | None = None) -> None:
-        for name, content in files.items():
-            if self.files.setdefault(name, content) != content:
-                cause = f"Two different files would be published as `{name}`."
-                raise AuthorError(cause, "Rename the one this page links to.", source)
+            for name, stamp in entry.summary.stamps.items():
+                self.output.promise(
+                    name, stamp, functools.partial(entry.file, name), entry.page.path
+                )
+        return self.output
 
     def _add_page(self, template: str, entry: Entry, **others: list[Entry]) -> None:
-        key = {role: [other.article.identity for other in group] for role, group in others.items()}
-        html = self.cache.remember(
-            ("layout", entry.address),
-            (entry.article.identity, key),
-            {},
-            lambda: self._lay_out(template, entry, others),
-        )
-        if len(html) > limits.PAGE_BYTES:
-            raise limits.page_too_large(len(html)).at(entry.page.path, 1)
-        self._add({entry.address: html}, entry.page.path)
+        key = entry.summary.identity, [list(map(self._as_seen, group)) for group in others.values()]
+        html = functools.cache(functools.partial(self._lay_out, template, entry, others))
+        stamp = self.catalogue.remember(("layout", entry.page.name), key, lambda: stamp_of(html()))
+        if stamp.size > limits.PAGE_BYTES:
+            raise limits.page_too_large(stamp.size).at(entry.page.path, 1)
+        self.output.promise(entry.address, stamp, html, entry.page.path)
+
+    def _as_seen(self, other: Entry) -> object:
+        """What a layout can show of another page. A site's own layouts may show anything."""
+        summary = other.summary
+        if self.theme.has_own_layouts:
+            return summary.identity
+        return other.page.name, summary.title, summary.abstract, summary.picture, summary.figures
 
     def _lay_out(self, template: str, entry: Entry, others: dict[str, list[Entry]]) -> bytes:
         from explorable.drawing import with_id_prefix
 
-        article, config = entry.article, self.site.config
-        mentioned = [e.article.title + e.article.abstract for g in others.values() for e in g]
-        text = f"{config} {entry.authors} {article.prose} {article.html} {mentioned}"
-        charts = bool(article.data.get("charts"))
-        assets = self.assets.for_page(entry.address, text, charts, article.pieces)
+        article, config, address = entry.article, self.site.config, entry.address
+        if self.site.single_file:
+            mentioned = [e.summary.title + e.summary.abstract for g in others.values() for e in g]
+            text = f"{config} {entry.authors} {article.prose} {article.html} {mentioned}"
+            assets = self.assets.embedded(article, text)
+        else:
+            assets = self.assets.linked(article, address)
         data = article.data | {
             "piecesUrl": assets["pieces_url"],
             "colors": fixed_colors(config.colors),
@@ -129,8 +149,8 @@ class Publication:
             assets=assets,
             # Escaped, no `<` can end the script element that holds it.
             data=compact_json(data).replace("<", "\\u003c") if article.data else "",
-            link=lambda target: relative_url(target, entry.address),
-            picture=lambda other, n: with_id_prefix(other.article.picture, f"picture{n}"),
+            link=lambda target: relative_url(target, address),
+            picture=lambda other, n: with_id_prefix(other.summary.picture, f"picture{n}"),
             **others,
         ).encode()
 
@@ -142,22 +162,24 @@ class Publication:
             text = self.theme.render(
                 name, site=config, essays=self.essays, updated=updated, palette=PALETTE
             )
-            self._add({name: text.encode()})
+            self.output.add(name, text.encode())
         for entry in self.entries:
             candidates = [entry, *self.essays] if entry is self.front else [entry]
-            picture = next((e.article.picture for e in candidates if e.article.picture), "")
+            picture = next((e.summary.picture for e in candidates if e.summary.picture), "")
             width = 19 if picture else 36
-            lines = textwrap.wrap(entry.article.title[1], width, max_lines=5, placeholder="…")
+            lines = textwrap.wrap(entry.summary.title[1], width, max_lines=5, placeholder="…")
             svg = self.theme.render("card.svg", lines=lines, site=config, picture=_placed(picture))
-            self._add({entry.card: self._png(entry.card, with_fixed_colors(svg, config.colors))})
+            self._add_card(entry.card, with_fixed_colors(svg, config.colors))
 
-    def _png(self, address: str, svg: str) -> bytes:
+    def _add_card(self, address: str, svg: str) -> None:
         def convert() -> bytes:
             import vl_convert
 
             return vl_convert.svg_to_png(svg)
 
-        return self.cache.remember(("card", address), svg, {}, convert)
+        png = functools.partial(self.cache.remember, ("card", address), svg, {}, convert)
+        stamp = self.catalogue.remember(("card", address), digest(svg), lambda: stamp_of(png()))
+        self.output.promise(address, stamp, png)
 
 
 def _placed(svg: str) -> str:

@@ -3,15 +3,24 @@
 import datetime
 import functools
 import math
+import os
 import posixpath
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from explorable.cache import digest
+from explorable.catalogue import Catalogue
 from explorable.errors import AuthorError, AuthorErrors, each_error
 from explorable.files import read_text
-from explorable.metadata import Config, FrontMatter, read_config, read_date, split_front_matter
+from explorable.metadata import (
+    Config,
+    FrontMatter,
+    read_config,
+    read_front_matter,
+    split_front_matter,
+)
 
 
 @dataclass(frozen=True)
@@ -24,8 +33,13 @@ class Page:
     body: str
     first_line: int
     date: datetime.date | None
+    # Of its path and text.
+    digest: str
+    # From its folder.
+    lab: Path | None
+    bibliographies: list[Path]
     # In its front matter; they are reported with those in its body.
-    mistakes: tuple[AuthorError, ...] = ()
+    mistakes: list[AuthorError]
 
 
 @dataclass(frozen=True)
@@ -43,14 +57,6 @@ class Site:
     def names(self) -> set[str]:
         return {page.name for page in self.pages}
 
-    def bibliographies(self, page: Page) -> list[Path]:
-        own = [] if page.path.parent == self.content else sorted(page.path.parent.glob("[!.]*.bib"))
-        return self._shared_bibliographies + own
-
-    @functools.cached_property
-    def _shared_bibliographies(self) -> list[Path]:
-        return sorted(self.content.glob("[!.]*.bib"))
-
     def address(self, name: str) -> str:
         if not name:
             return "index.html"
@@ -62,30 +68,36 @@ class Site:
 
 def relative_url(target: str, page: str) -> str:
     """From one published file to another, so that the site works wherever it is put."""
-    return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{page}")))
+    path = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{page}")) if "/" in page else target
+    return quote(path)
 
 
 def published_name(path: Path, content: Path) -> str:
     return unicodedata.normalize("NFC", path.relative_to(content).as_posix())
 
 
-def read_site(root: Path, single_file: bool) -> Site:
-    content = root / "content"
-    if not content.is_dir():
+def require_content(root: Path) -> None:
+    if not (root / "content").is_dir():
         above = [folder for folder in root.parents if (folder / "content").is_dir()]
         remedy = (
             f"Did you mean the site in {above[0]}?" if above else "Start one: explorable new DIR"
         )
         raise AuthorError(f"There is no content/ folder in {root}.", remedy)
+
+
+def read_site(root: Path, single_file: bool, catalogue: Catalogue) -> Site:
+    content = root / "content"
     config, errors = Config(), []
     try:
         config = read_config(content / "site.toml")
     except (AuthorError, AuthorErrors) as failure:
         errors += each_error(failure)
     pages: dict[str, Page] = {}
-    for path in _markdown_files(content, content):
+    top = _Folder(content)
+    for folder, file in top.pages():
+        path = folder.path / file
         try:
-            page = _read_page(path, content)
+            page = _page(path, read_text(path), folder, catalogue)
         except (AuthorError, AuthorErrors) as failure:
             errors += each_error(failure)
             continue
@@ -100,36 +112,62 @@ def read_site(root: Path, single_file: bool) -> Site:
         raise AuthorErrors(errors)
     if not pages:
         raise AuthorError(f"There is no page in {content}.", "Write content/NAME/index.md.")
-    pages.setdefault("", Page(content / "index.md", "", FrontMatter(), {}, "", 1, None))
+    pages.setdefault("", _page(content / "index.md", "", top, catalogue))
     return Site(root, config, sorted(pages.values(), key=_reading_order), single_file)
 
 
-def _markdown_files(folder: Path, content: Path) -> list[Path]:
-    """In an essay's folder only index.md is a page; other Markdown there is the author's own."""
-    entries = [p for p in sorted(folder.iterdir()) if not p.name.startswith((".", "_", "#", "~"))]
-    found = [p for p in entries if p.suffix.lower() == ".md" and p.is_file()]
-    index = [p for p in found if p.stem.lower() == "index"]
-    if index and folder != content:
-        found = index
-    found = [p for p in found if p.stem != "README" or len(entries) == 1]
-    inner = [p for p in entries if p.is_dir() and not folder.resolve().is_relative_to(p.resolve())]
-    deeper = [page for sub in inner for page in _markdown_files(sub, content)]
-    if index and folder != content:
-        deeper = [page for page in deeper if page.stem.lower() == "index"]
-    return found + deeper
+class _Folder:
+    """A folder of content/, listed once for its pages, lab and bibliographies."""
+
+    def __init__(self, path: Path, parent: "_Folder | None" = None) -> None:
+        self.path, self.parent = path, parent
+        listed = sorted(os.scandir(path), key=lambda entry: entry.name)
+        self.entries = [e for e in listed if not e.name.startswith((".", "_", "#", "~"))]
+        has_lab = any(entry.name == "lab.py" and entry.is_file() for entry in listed)
+        self.lab = path / "lab.py" if has_lab else None
+        own = [path / e.name for e in listed if e.name.endswith(".bib") and e.name[0] != "."]
+        self.shared: list[Path] = parent.shared if parent else own
+        self.bibliographies = self.shared + own if parent else own
+        self.name: str = f"{parent.name}/{path.name}".lstrip("/") if parent else ""
+
+    def pages(self) -> list[tuple["_Folder", str]]:
+        """In an essay's folder only index.md is a page; other Markdown is the author's own."""
+        names = [e.name for e in self.entries if e.name.lower().endswith(".md") and e.is_file()]
+        found = [(self, name) for name in names if name[:-3] != "README" or len(self.entries) == 1]
+        for entry in self.entries:
+            if entry.is_dir() and not (entry.is_symlink() and self._lies_in(entry.path)):
+                found += _Folder(self.path / entry.name, self).pages()
+        if self.parent and any(map(_is_index, names)):
+            return [(folder, name) for folder, name in found if _is_index(name)]
+        return found
+
+    def _lies_in(self, link: str) -> bool:
+        return self.path.resolve().is_relative_to(os.path.realpath(link))
 
 
-def _read_page(path: Path, content: Path) -> Page:
-    mistakes: list[AuthorError] = []
-    front, lines, body, first_line = split_front_matter(read_text(path), path, mistakes)
-    stem = path.parent if path.stem.lower() == "index" else path.with_suffix("")
-    try:
-        date = read_date(front.date) if front.date else None
-    except AuthorError as error:
-        date = None
-        mistakes.append(error.at(path, lines["date"]))
-    name = "" if stem == content else published_name(stem, content)
-    return Page(path, name, front, lines, body, first_line, date, tuple(mistakes))
+def _is_index(file: str) -> bool:
+    return file.lower() == "index.md"
+
+
+def _page(path: Path, text: str, folder: _Folder, catalogue: Catalogue) -> Page:
+    head, body = split_front_matter(text, path)
+    front, lines, date, mistakes = catalogue.remember(
+        ("front matter", str(path)), head, lambda: read_front_matter(head, path)
+    )
+    name = folder.name if _is_index(path.name) else f"{folder.name}/{path.stem}".lstrip("/")
+    return Page(
+        path=path,
+        name=unicodedata.normalize("NFC", name),
+        front=front,
+        lines=lines,
+        body=body,
+        first_line=head.count("\n") + 1,
+        date=date,
+        digest=digest(str(path), text),
+        lab=folder.lab,
+        bibliographies=folder.bibliographies,
+        mistakes=mistakes,
+    )
 
 
 def _reading_order(page: Page) -> tuple[float, datetime.date, str]:

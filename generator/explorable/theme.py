@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from explorable.cache import Cache, digest
 from explorable.errors import AuthorError
-from explorable.files import DEFAULT_THEME, read_text
+from explorable.files import DEFAULT_THEME, files_under, read_text
+from explorable.output import Stamp
 
 if TYPE_CHECKING:
     import jinja2
@@ -15,13 +16,12 @@ if TYPE_CHECKING:
 
 class Theme:
     def __init__(self, root: Path, cache: Cache) -> None:
-        self.paths = {
-            path.relative_to(folder).as_posix(): path
-            for folder in (DEFAULT_THEME, root / "templates")
-            for path in sorted(folder.rglob("*"))
-            if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-        }
-        self.key = digest([(name, cache.current(str(path))) for name, path in self.paths.items()])
+        self._cache = cache
+        own = files_under(root / "templates")
+        paths = files_under(DEFAULT_THEME) | own
+        self.has_own_layouts = any(name.endswith(".html") for name in own)
+        self.paths = {name: Path(path) for name, path in paths.items()}
+        self.key = digest([(name, cache.current(path)) for name, path in paths.items()])
         for name, path in self.under("script/").items():
             if cache.current(str(path)) != cache.current(str(DEFAULT_THEME / name)):
                 raise AuthorError(
@@ -30,6 +30,12 @@ class Theme:
                     "Replace all of templates/page.js, or add a script in templates/head.html.",
                     path,
                 )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_environment"}
+
+    def stamp(self, name: str) -> Stamp:
+        return Stamp(self._cache.current(str(self.paths[name])), self.paths[name].stat().st_size)
 
     def under(self, folder: str) -> dict[str, Path]:
         return {name: self.paths[name] for name in sorted(self.paths) if name.startswith(folder)}
@@ -59,7 +65,20 @@ class Theme:
             path = self.paths.get(name)
             return (read_text(path), str(path), None) if path else None
 
+        cache = self._cache
+
+        class Compiled(jinja2.BytecodeCache):
+            def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+                if found := cache.get(("template", bucket.key), bucket.checksum, {}):
+                    bucket.bytecode_from_string(found[0])
+
+            def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+                cache.put(
+                    ("template", bucket.key), bucket.checksum, {}, bucket.bytecode_to_string()
+                )
+
         return jinja2.Environment(
+            bytecode_cache=Compiled(),
             loader=jinja2.FunctionLoader(load),
             autoescape=True,
             undefined=jinja2.StrictUndefined,

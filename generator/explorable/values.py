@@ -14,6 +14,8 @@ from explorable.lab.controls import Point, Slider
 from explorable.lab.reports import Reference, Resolved
 from explorable.prose.contract import Span
 
+_IMPORTED = re.compile(r"import (\([^)]*|.*)")
+
 
 @dataclass(frozen=True)
 class ChartName:
@@ -147,7 +149,7 @@ class LabNames(Mapping[str, object]):
             contents = lab.contents()
         except (AuthorError, AuthorErrors) as failure:
             defined = re.findall(r"^(?:def )?(\w+)", lab.file.source, re.MULTILINE)
-            imported = re.findall(r"\w+", " ".join(re.findall(r"import (.*)", lab.file.source)))
+            imported = re.findall(r"\w+", " ".join(_IMPORTED.findall(lab.file.source)))
             self._names = dict.fromkeys(defined + imported, failure) | self._names
             return
         roots = [*contents.controls, *contents.experiments]

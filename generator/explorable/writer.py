@@ -1,7 +1,5 @@
 """The one place that writes a site. It assembles a new folder and swaps it in whole."""
 
-import ctypes
-import hashlib
 import json
 import os
 import shutil
@@ -11,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from explorable.cache import CACHE_FOLDER, digest, path_digest
 from explorable.errors import AuthorError
+from explorable.output import Output, stamp_of
 
 # Lists the files that a build wrote, with their digests. All others are someone else's.
 MANIFEST = "build-manifest.json"
@@ -31,9 +30,7 @@ def check_output(root: Path, out: Path) -> None:
         )
 
 
-def write_site(out: Path, files: dict[str, bytes]) -> None:
-    digests = {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
-    manifest = json.dumps({"generator": "explorable", "files": digests}, indent=1).encode()
+def write_site(out: Path, files: Output) -> None:
     staging, aside = (out.with_name(f".{out.name}.explorable-{end}") for end in ("new", "old"))
     from filelock import FileLock
 
@@ -42,44 +39,51 @@ def write_site(out: Path, files: dict[str, bytes]) -> None:
             aside.rename(out)  # A build was killed between the two renames in `_swap`.
         for leftover in (staging, aside):
             shutil.rmtree(leftover, ignore_errors=True)
-        present = _files_in(out)
-        ours = _written_before(out)
-        unchanged = {n for n in present & digests.keys() if path_digest(out / n) == digests[n]}
-        if ours == digests and unchanged == digests.keys():
+        digests = {name: stamp.digest for name, stamp in sorted(files.stamps.items())}
+        present, ours = _files_in(out), _written_before(out)
+        known = present & (digests.keys() | ours.keys())
+        on_disk = {name: path_digest(f"{out}/{name}") for name in known}
+        unchanged = {name for name in known if on_disk[name] == digests.get(name)}
+        changed = [name for name in files if name not in unchanged]
+        if ours == digests and not changed:
             return
         # A file of ours that was edited, and is no longer built, has become someone's work.
-        stale = {
-            n for n in present & ours.keys() - digests.keys() if path_digest(out / n) == ours[n]
-        }
+        stale = {name for name in known - digests.keys() if on_disk[name] == ours[name]}
         foreign = present - stale - unchanged - (ours.keys() & digests.keys()) - {MANIFEST}
         _refuse_collisions(out, foreign, set(files))
         try:
             staging.mkdir(parents=True)
+            for name in changed:
+                digests[name] = _stage(staging / name, files[name])
+            manifest = {"generator": "explorable", "files": digests}
+            _stage(staging / MANIFEST, json.dumps(manifest, indent=1).encode())
+            if len(changed) == 1 and changed[0] in present and ours.keys() == digests.keys():
+                # The usual edit. One rename takes the site from old to new, as a swap would.
+                for name in (changed[0], MANIFEST):
+                    (staging / name).replace(out / name)
+                return
             if out.exists():
                 shutil.copymode(out, staging)
             for name in sorted(foreign | unchanged):
                 _carry(out / name, staging / name)
-            for name, content in (
-                {n: files[n] for n in files.keys() - unchanged} | {MANIFEST: manifest}
-            ).items():
-                (staging / name).parent.mkdir(parents=True, exist_ok=True)
-                (staging / name).write_bytes(content)
             _swap(staging, out, aside)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
 
-def _files_in(folder: Path) -> set[str]:
+def _stage(path: Path, content: bytes) -> str:
+    os.makedirs(path.parent, exist_ok=True)
+    path.write_bytes(content)
+    return stamp_of(content).digest
+
+
+def _files_in(folder: str | Path, prefix: str = "") -> set[str]:
     """Files, links and empty folders."""
     found = set()
-    for parent, folders, names in os.walk(folder):
-        paths = [Path(parent, name) for name in names]
-        paths += [
-            path
-            for name in folders
-            if (path := Path(parent, name)).is_symlink() or not any(path.iterdir())
-        ]
-        found |= {path.relative_to(folder).as_posix() for path in paths}
+    for entry in os.scandir(folder) if prefix or os.path.isdir(folder) else []:
+        name = prefix + entry.name
+        inner = entry.is_dir(follow_symlinks=False) and _files_in(entry.path, f"{name}/")
+        found |= inner or {name}
     return found
 
 
@@ -99,6 +103,8 @@ def _written_before(out: Path) -> dict[str, str]:
 
 
 def _refuse_collisions(out: Path, foreign: set[str], built: set[str]) -> None:
+    if not foreign:
+        return
     folders = {parent.as_posix() for name in built for parent in PurePosixPath(name).parents}
     for name in sorted(foreign):
         path = out / name
@@ -134,6 +140,8 @@ def _exchange(first: bytes, second: bytes) -> bool:
     """Swap two folders in one step, where the system can. Python has no call for it."""
     if sys.platform == "win32":
         return False
+    import ctypes
+
     library, here, swap = ctypes.CDLL(None), -100, 2
     if hasattr(library, "renameat2"):
         return bool(library.renameat2(here, first, here, second, swap) == 0)

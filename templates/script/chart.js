@@ -3,13 +3,15 @@
 import { all, element, page } from "./data.js";
 import { connectHandle } from "./dragging.js";
 import { item, leavesOf, rowsOf, valuesAt, withResults } from "./results.js";
-import { position, valuesOf } from "./setting.js";
+import { defaults, position, valuesOf } from "./setting.js";
 import { connectTooltip } from "./tooltip.js";
 
 // The width at which figures.css switches to the drawing made for phones.
 const NARROW = 400;
 // Vega loads after this script, so that on a slow line the controls and numbers need not wait.
 const vegaLoaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+/** @type {typeof import("vega") | undefined} */
+let vega;
 
 export class Chart {
   /** @type {import("vega").View | undefined} */
@@ -29,7 +31,8 @@ export class Chart {
   /** @param {HTMLElement} panel */
   constructor(panel) {
     this.panel = panel;
-    this.data = page.charts[Number(panel.dataset.chart)];
+    this.number = Number(panel.dataset.chart);
+    this.data = page.charts[this.number];
     this.plot = all(".plot", panel)[0];
     this.handle = all(".handle", panel)[0];
     this.stage = element("div", "live");
@@ -38,6 +41,14 @@ export class Chart {
 
   get wanted() {
     return `${position(this.data.controls)} ${this.width}`;
+  }
+
+  /** Whether it shows another setting than the current one. */
+  get misleads() {
+    const { controls } = this.data;
+    return this.view
+      ? this.shown !== this.wanted
+      : position(controls) !== position(controls, defaults());
   }
 
   /** Draws the latest setting only: moves made while it is busy are skipped, not queued. */
@@ -75,16 +86,11 @@ export class Chart {
   }
 
   start() {
-    const vega = /** @type {typeof import("vega")} */ (Reflect.get(self, "explorableVega"));
-    const { spec, fluid } = this.data;
-    const autosize = fluid ? "none" : spec.autosize;
+    vega ??= /** @type {typeof import("vega")} */ (Reflect.get(self, "explorableVega")());
+    const dataflow = JSON.parse(Reflect.get(self, "explorableCharts")[this.number]);
     const widgets = element("div", "widgets");
-    this.view = new vega.View(vega.parse({ ...spec, autosize }), {
-      renderer: "svg",
-      container: this.stage,
-      bind: widgets,
-    });
-    if (spec.signals?.some((/** @type {any} */ signal) => signal.bind)) this.panel.append(widgets);
+    this.view = new vega.View(dataflow, { renderer: "svg", container: this.stage, bind: widgets });
+    if (dataflow.bindings.length) this.panel.append(widgets);
     connectTooltip(this.view);
     return this.view;
   }

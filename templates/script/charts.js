@@ -1,57 +1,85 @@
-// When each chart is drawn: those on screen at once, the others when the reader pauses.
+// When each chart is drawn: at once if the reader can see that it is out of date, else in a pause.
 import { Chart } from "./chart.js";
 import { all } from "./data.js";
-import { defaults, onChange, position } from "./setting.js";
+import { preload } from "./results.js";
+import { onChange } from "./setting.js";
 
-const PAUSE_MS = 400;
+// How long the reader must rest, after a scroll and after a move, before other charts are drawn.
+const SCROLL_PAUSE_MS = 100;
+const MOVE_PAUSE_MS = 400;
 
 /** @type {Map<Element, Chart>} */
 export const charts = new Map();
+/** @param {Element} plot */
+const chartOf = (plot) => /** @type {Chart} */ (charts.get(plot));
 
-export function followCharts() {
+/** The charts within a margin of the screen, kept current.
+ * @param {string} rootMargin @param {() => void} changed */
+function within(rootMargin, changed) {
   /** @type {Set<Chart>} */
-  const onScreen = new Set();
-  /** @param {Element} target */
-  const chartOf = (target) => /** @type {Chart} */ (charts.get(target));
-  const sight = new IntersectionObserver(
+  const found = new Set();
+  const observer = new IntersectionObserver(
     (entries) => {
       for (const { target, isIntersecting } of entries) {
-        if (isIntersecting) onScreen.add(chartOf(target));
-        else onScreen.delete(chartOf(target));
+        found[isIntersecting ? "add" : "delete"](chartOf(target));
       }
-      for (const chart of onScreen) chart.update();
+      changed();
     },
-    { rootMargin: "60px" },
+    { rootMargin },
   );
-  const sizes = new ResizeObserver((entries) => {
-    for (const { target, contentRect } of entries) {
-      const chart = chartOf(target);
-      [chart.width, chart.height] = [Math.round(contentRect.width), Math.round(contentRect.height)];
-      if (chart.view || onScreen.has(chart)) chart.update();
-    }
-  });
+  for (const plot of charts.keys()) observer.observe(plot);
+  return found;
+}
+
+export function followCharts() {
   for (const panel of all(".panel[data-chart]")) {
     const chart = new Chart(panel);
     charts.set(chart.plot, chart);
-    sight.observe(chart.plot);
-    sizes.observe(chart.plot);
+  }
+  let [timer, scrolling] = [0, false];
+  const onScreen = within("0px", drawOnScreen);
+  const near = within("100% 0px", () => {});
+
+  // A chart that has yet to start shows the build's picture, so a scroll need not wait for it.
+  function drawOnScreen() {
+    for (const chart of onScreen) if (!scrolling || chart.misleads) chart.update();
   }
 
-  // So that printing or a quick scroll never shows an old setting.
-  let timer = 0;
-  const catchUp = async () => {
+  // So that printing or a quick scroll never shows an old setting, and the next figure is ready.
+  async function catchUp() {
     const turn = timer;
-    for (const chart of charts.values()) {
-      const { controls } = chart.data;
-      if (!chart.view && position(controls) === position(controls, defaults())) continue;
+    scrolling = false;
+    const outdated = [...charts.values()].filter((chart) => chart.misleads);
+    for (const chart of new Set([...onScreen, ...outdated, ...near])) {
       await chart.update();
       await new Promise((resume) => setTimeout(resume));
       if (turn !== timer) return;
     }
-  };
-  onChange(() => {
-    for (const chart of onScreen) chart.update();
+    await preload().catch(console.error);
+  }
+
+  /** @param {number} pause */
+  function catchUpAfter(pause) {
     clearTimeout(timer);
-    timer = setTimeout(catchUp, PAUSE_MS);
+    timer = setTimeout(catchUp, pause);
+  }
+
+  const sizes = new ResizeObserver((entries) => {
+    for (const { target, contentRect } of entries) {
+      const chart = chartOf(target);
+      [chart.width, chart.height] = [Math.round(contentRect.width), Math.round(contentRect.height)];
+      if (chart.view) chart.update();
+    }
+    catchUpAfter(MOVE_PAUSE_MS);
   });
+  for (const plot of charts.keys()) sizes.observe(plot);
+  onChange(() => {
+    drawOnScreen();
+    catchUpAfter(MOVE_PAUSE_MS);
+  });
+  addEventListener("scroll", () => {
+    scrolling = true;
+    catchUpAfter(SCROLL_PAUSE_MS);
+  });
+  catchUpAfter(MOVE_PAUSE_MS);
 }

@@ -11,7 +11,7 @@
  *   length: number, pieces: string[]}} Experiment Live if it has variants, else baked.
  * @typedef {{key?: string, control?: string, constant?: Values, label?: string, format?: string,
  *   indices: (number | Recipe)[]}} Recipe
- * @typedef {{name: string, spec: any, tables: Record<string, string>,
+ * @typedef {{tables: Record<string, string>, ownTables: Record<string, Record<string, unknown>[]>,
  *   signals: Record<string, string>, controls: string[], drag: string | null,
  *   ratio: number | null, fluid: boolean, paddings: number[][]}} ChartData
  */

@@ -20,10 +20,7 @@ function csv(panels) {
   const tables = new Map();
   for (const { data } of panels) {
     for (const key of Object.values(data.tables)) tables.set(key.replace("/", "."), rowsOf(key));
-    // Beside an experiment's tables, a chart's own data is mostly labels and guides.
-    for (const { name, values } of Object.keys(data.tables).length ? [] : (data.spec.data ?? [])) {
-      if (Object.keys(values?.[0] ?? {}).length) tables.set(name, values);
-    }
+    for (const [name, rows] of Object.entries(data.ownTables)) tables.set(name, rows);
   }
   const columns = [...new Set([...tables.values()].flatMap((rows) => Object.keys(rows[0] ?? {})))];
   const lines = [...tables].flatMap(([name, rows]) =>

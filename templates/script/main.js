@@ -5,7 +5,6 @@ import { connectNumbers } from "./dragging.js";
 import { connectInputs } from "./inputs.js";
 import { addMarginNotes, connectPreviews } from "./previews.js";
 import { connectAppearance, trackContents, unfoldForPrint } from "./reading.js";
-import { preload } from "./results.js";
 import { followValues } from "./values.js";
 
 connectInputs();
@@ -20,4 +19,3 @@ trackContents();
 unfoldForPrint();
 // Last, so that everything above hears of the setting in the address.
 connectAddress();
-addEventListener("load", () => preload().catch(console.error));

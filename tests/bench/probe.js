@@ -31,7 +31,8 @@ function changed() {
 }
 
 const isChart = (picture) => Number(picture?.getAttribute("width")) >= 150;
-const holdsChart = (node) => node.querySelectorAll && [...node.querySelectorAll("svg")].some(isChart);
+const holdsChart = (node) =>
+  node.querySelectorAll && [...node.querySelectorAll("svg")].some(isChart);
 const touchesChart = ({ target, addedNodes }) =>
   isChart((target.closest ? target : target.parentElement)?.closest("svg")) ||
   [...addedNodes].some((node) => (node.tagName === "svg" && isChart(node)) || holdsChart(node));

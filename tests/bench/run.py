@@ -14,9 +14,8 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import side_by_side
 from building import run
-from tools import HERE, missing_peers
-
 from reader import launch
+from tools import HERE, missing_peers
 
 PARTS = {"reader": side_by_side.reader, "author": side_by_side.author}
 

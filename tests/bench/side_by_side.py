@@ -34,7 +34,9 @@ def reader(bench):
 
 def author(bench):
     one, many = (bench.installed(s) for s in (one_page(bench.prose), many_pages(bench.prose, 1000)))
-    (cold, edited, job), (all_cold, all_edited, large_job) = (_builds(bench, s) for s in (one, many))
+    (cold, edited, job), (all_cold, all_edited, large_job) = (
+        _builds(bench, s) for s in (one, many)
+    )
 
     def previewed(job, others):
         return others | {OURS: time_preview(bench.browser, job, edit_prose)}

@@ -47,13 +47,15 @@ def explorable(folder, pages, lab=None):
     paths = [write(folder / f"content/{name}/index.md", text) for name, text in pages.items()]
     if lab:
         write(paths[0].with_name("lab.py"), lab)
-    return Job(folder, [EXPLORABLE, "build"], paths[0], folder / f"site/{[*pages][0]}/index.html")
+    return Job(
+        folder, [EXPLORABLE, "build"], paths[0], folder / f"site/{next(iter(pages))}/index.html"
+    )
 
 
 def documentation_tool(folder, command, pages):
     paths = [write(folder / f"docs/{name}.md", text) for name, text in pages.items()]
     shutil.copy(HERE / "peers/mkdocs.yml", folder)
-    page = folder / f"site/{[*pages][0]}/index.html"
+    page = folder / f"site/{next(iter(pages))}/index.html"
     return Job(folder, [str(PEERS / "bin" / command), "build"], paths[0], page)
 
 
@@ -72,7 +74,9 @@ def one_page(prose):
         "explorable": lambda at: explorable(at, ours, (HERE / "page/lab.py").read_text()),
         "by hand": lambda at: script_tool(at, ["node", "by_hand_build.mjs"], "prose.md", titled),
         "Altair": lambda at: script_tool(at, [sys.executable, "plain_altair.py"], "prose.md", ""),
-        "Quarto": lambda at: script_tool(at, ["quarto", "render", "index.qmd"], "index.qmd", quarto),
+        "Quarto": lambda at: script_tool(
+            at, ["quarto", "render", "index.qmd"], "index.qmd", quarto
+        ),
         "MkDocs": lambda at: documentation_tool(at, "mkdocs", {"page": titled}),
     }
 

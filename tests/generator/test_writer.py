@@ -9,11 +9,16 @@ import pytest
 
 from explorable import writer
 from explorable.errors import AuthorError
-from explorable.writer import MANIFEST, check_output, write_site
+from explorable.output import Output
+from explorable.writer import MANIFEST, check_output
 from projects import contents_of
 
 OLD = {"index.html": b"old", "gone/index.html": b"old", "same.css": b"same"}
 NEW = {"index.html": b"new", "added/index.html": b"new", "same.css": b"same"}
+
+
+def write_site(out, files):
+    writer.write_site(out, Output(files))
 
 
 def site_in(out):

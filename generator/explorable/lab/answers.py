@@ -14,9 +14,8 @@ from explorable.lab.charting import chart_report
 from explorable.lab.definitions import Chart, Experiment
 from explorable.lab.listing import listing
 from explorable.lab.loading import lab_controls, open_lab
-from explorable.lab.processes import LabFile
 from explorable.lab.references import check_everywhere, resolve
-from explorable.lab.reports import Contents
+from explorable.lab.reports import Contents, LabFile
 from explorable.lab.shipping import ship
 from explorable.lab.standalone import standalone
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from explorable.cache import Cache, Ledger, digest
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.files import read_text
-from explorable.lab.processes import LabFile, start_pool
-from explorable.lab.reports import Contents
+from explorable.lab.reports import Contents, LabFile
+from explorable.processes import start_lab_pool
 
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
@@ -25,18 +25,22 @@ class Lab:
         )
         self.key = digest(self.file.source, self.file.surroundings)
         self.ledger: Ledger = {}
-        # Called when the lab has changed, as its process starts up.
-        self.while_starting: Callable[[], None] = lambda: None
         self._process: ProcessPoolExecutor | None = None
         self._broken: AuthorError | AuthorErrors | None = None
         self._lock = threading.RLock()
+
+    def start_if_changed(self, meanwhile: Callable[[], None]) -> None:
+        with self._lock:
+            if not (self._process or self.file.cache.get(self._slot("contents", ()), self.key, {})):
+                self._process = start_lab_pool(1)
+                meanwhile()
 
     def ask(self, question: str, *arguments: Any) -> Any:
         """See answers.QUESTIONS."""
         with self._lock:
             if self._broken:
                 raise self._broken
-            slot = (self.file.path, question, arguments)
+            slot = self._slot(question, arguments)
             return self.file.cache.remember(
                 slot, self.key, self.ledger, lambda: self._ask_process(question, arguments)
             )
@@ -55,13 +59,13 @@ class Lab:
                 self._process.shutdown(wait=False)
                 self._process = None
 
+    def _slot(self, question: str, arguments: tuple[Any, ...]) -> object:
+        return self.file.path, question, arguments
+
     def _ask_process(self, question: str, arguments: tuple[Any, ...]) -> Any:
         from concurrent.futures.process import BrokenProcessPool
 
-        if not self._process:
-            self._process = start_pool(1)
-            if question == "contents":
-                self.while_starting()
+        self._process = self._process or start_lab_pool(1)
         try:
             pending = self._process.submit(_answer, self.file, question, arguments)
             value, read = pending.result()
@@ -77,9 +81,8 @@ class Lab:
 
 
 def _answer(file: LabFile, question: str, arguments: tuple[Any, ...]) -> Any:
-    from explorable.lab.answers import (
-        answer,
-    )  # Imports NumPy and Altair: only in the lab's process.
+    # NumPy and Altair come with it, so only the lab's process imports it.
+    from explorable.lab.answers import answer
 
     return answer(file, question, arguments)
 

@@ -18,7 +18,7 @@ from explorable.lab import runner
 from explorable.lab.blame import blame
 from explorable.lab.controls import Control
 from explorable.lab.definitions import Audit, Definition
-from explorable.lab.processes import LabFile
+from explorable.lab.reports import LabFile
 from explorable.lab.sweeping import ImportedFarEnough
 from explorable.lab.watching import watch_reads
 

@@ -1,10 +1,23 @@
-"""What a lab's process tells the build: plain data, readable without NumPy."""
+"""What passes between the build and a lab's process: plain data, readable without NumPy."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from explorable.cache import Cache
 from explorable.lab.controls import Control
+
+
+@dataclass(frozen=True)
+class LabFile:
+    """All that a process needs to open a lab."""
+
+    path: Path
+    source: str
+    content: Path
+    # A digest of the data files beside it and of the modules it could import.
+    surroundings: str
+    cache: Cache
 
 
 @dataclass(frozen=True)

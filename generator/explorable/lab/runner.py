@@ -16,8 +16,9 @@ from explorable.cache import Ledger
 from explorable.lab.controls import Setting
 from explorable.lab.definitions import Definition, Experiment
 from explorable.lab.outline import Outline
-from explorable.lab.processes import CORES, LabFile, start_pool
+from explorable.lab.reports import LabFile
 from explorable.lab.results import Result
+from explorable.processes import CORES, start_lab_pool
 
 if TYPE_CHECKING:
     from explorable.lab.baking import Baked
@@ -135,7 +136,7 @@ class Runner:
         from explorable.lab.loading import help_with
 
         assert self.file
-        self._pool = self._pool or start_pool(CORES)
+        self._pool = self._pool or start_lab_pool(CORES)
         task = help_with(self.file, self.sweeps_while_importing, work)
         try:
             futures = {self._pool.submit(task, span): span for span in spans}

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import quote
+
+from msgspec.structs import replace
 
 from explorable.errors import AuthorError, suggest
 from explorable.prose.contract import Context

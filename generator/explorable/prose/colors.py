@@ -42,6 +42,8 @@ def encode_colors(tex: str) -> str:
 
 def paint(html: str, palette: Sequence[str]) -> str:
     """Turn the colour names in KaTeX's output into CSS."""
+    if "color" not in html and "mathbackground" not in html:
+        return html
 
     def declaration(match: re.Match[str]) -> str:
         spec = match[2]

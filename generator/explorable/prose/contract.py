@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Context:
     bibliographies: Sequence[Path] = ()
     # Palette names. Each is a CSS class and a CSS variable: `blue` is `.blue` and `var(--blue)`.
     colors: Sequence[str] = ()
+    # Given a key and the work of typesetting the page, may return an earlier result for that key.
+    remember: Callable[[object, Callable[[], Any]], Any] = lambda _, compute: compute()
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,10 @@ _NOTE_REFERENCE = re.compile(r'<sup><a class="note-ref".*?</sup>')
 
 
 def ids_in(html: str) -> list[str]:
-    return [unescape("".join(forms)) for forms in _ID.findall(html)]
+    # Formulas have thousands of tags and no ids, so only the tags near an `id=` are read.
+    starts = dict.fromkeys(html.rfind("<", 0, found.start()) for found in re.finditer("id=", html))
+    tags = (_ID.match(html, start) for start in starts)
+    return [unescape("".join(tag.groups(""))) for tag in tags if tag]
 
 
 def without_links(html: str) -> str:

@@ -1,28 +1,24 @@
 """Shielded Markdown as HTML, with its tokens still in place."""
 
 import re
+import threading
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
-from markdown.extensions.attr_list import get_attrs_and_remainder
+from markdown.extensions import (
+    admonition,
+    attr_list,
+    def_list,
+    md_in_html,
+    sane_lists,
+    smarty,
+    tables,
+)
 from markdown.inlinepatterns import InlineProcessor
+from pymdownx import details, saneheaders, tabbed
 
 from explorable.prose.pieces import TOKEN, Code, Figure, Formula, Page, escape
 
-_EXTENSIONS = [
-    "markdown.extensions.admonition",
-    "markdown.extensions.attr_list",
-    "markdown.extensions.def_list",
-    "markdown.extensions.md_in_html",
-    "markdown.extensions.sane_lists",
-    "markdown.extensions.smarty",
-    "markdown.extensions.tables",
-    "pymdownx.details",
-    "pymdownx.saneheaders",
-    "pymdownx.tabbed",
-    "pymdownx.tilde",
-]
-_OPTIONS = {"pymdownx.tabbed": {"alternate_style": True}, "pymdownx.tilde": {"subscript": False}}
 _PARAGRAPH = re.compile(r"(<p(?: [^<>]*)?>)((?:[^<]++|<(?!/?p[ >]))*+)</p>")
 _PHRASE_TAG = re.compile(r"<(/?)(?:a|em|strong|span|del)\b")
 
@@ -33,11 +29,36 @@ class _BracketedSpan(InlineProcessor):
     def handleMatch(self, m: re.Match[str], data: str) -> tuple[Element, int, int]:  # type: ignore[override]
         span = Element("span")
         span.text = m[1]
-        for name, value in get_attrs_and_remainder(m[2])[0]:
+        for name, value in attr_list.get_attrs_and_remainder(m[2])[0]:
             if name == ".":
                 name, value = "class", f"{span.get('class', '')} {value}".strip()
             span.set(name, value or "")
         return span, m.start(), m.end()
+
+
+class _Reader(threading.local):
+    """One for each thread, since setting it up takes as long as reading a short page."""
+
+    def __init__(self) -> None:
+        # As objects: given names, Markdown would first search every installed package for them.
+        standard = [admonition, attr_list, def_list, md_in_html, sane_lists, smarty, tables]
+        extensions = [module.makeExtension() for module in [*standard, details, saneheaders]]
+        extensions.append(tabbed.makeExtension(alternate_style=True))
+        self.markdown = Markdown(extensions=extensions, output_format="html")
+        self.strikes = False
+        span = _BracketedSpan(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\{:? ?([.#][^{}\n]*+)\}")
+        self.markdown.inlinePatterns.register(span, "bracketed_span", 175)
+
+    def convert(self, text: str) -> str:
+        if "~" in text and not self.strikes:
+            from pymdownx import tilde  # Slow to set up, and seldom used.
+
+            self.markdown.registerExtensions([tilde.makeExtension(subscript=False)], {})
+            self.strikes = True
+        return self.markdown.convert(text)
+
+
+_reader = _Reader()
 
 
 class Converter:
@@ -45,16 +66,12 @@ class Converter:
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.markdown = Markdown(
-            extensions=_EXTENSIONS, extension_configs=_OPTIONS, output_format="html"
-        )
-        span = _BracketedSpan(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\{:? ?([.#][^{}\n]*+)\}")
-        self.markdown.inlinePatterns.register(span, "bracketed_span", 175)
+        _reader.markdown.reset()
         # Displayed formulas that are a whole paragraph.
         self.alone: set[str] = set()
 
     def convert(self, text: str) -> str:
-        html = re.sub(r"(?<=\ufdd1) +</p>", "</p>", self.markdown.convert(text))
+        html = re.sub(r"(?<=\ufdd1) +</p>", "</p>", _reader.convert(text))
         # A loop repeats a token, but each appearance has its own number.
         html = TOKEN.sub(lambda token: self.page.token(self.page.piece(token[0])), html)
         html = _PARAGRAPH.sub(self.lift_blocks, html)

@@ -4,8 +4,9 @@ import html
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from explorable.errors import AuthorError, AuthorErrors, each_error
 from explorable.prose.contract import Block, Span
@@ -16,41 +17,34 @@ MARKS = "\ufdd0-\ufdd7"
 TOKEN = re.compile("\ufdd0([0-9]+)\ufdd1")
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(Struct, frozen=True):
     source: str
     line: int
 
 
-@dataclass(frozen=True)
-class Inline(Piece):
+class Inline(Piece, frozen=True):
     html: str
 
 
-@dataclass(frozen=True)
-class Hidden(Piece):
+class Hidden(Piece, frozen=True):
     """A comment, or the tags around a raw section."""
 
 
-@dataclass(frozen=True)
-class Mistake(Piece):
+class Mistake(Piece, frozen=True):
     cause: str
     remedy: str
 
 
-@dataclass(frozen=True)
-class Tag(Piece):
+class Tag(Piece, frozen=True):
     """A Jinja expression or statement."""
 
 
-@dataclass(frozen=True)
-class Code(Piece):
+class Code(Piece, frozen=True):
     code: str
     language: str = ""
 
 
-@dataclass(frozen=True)
-class Formula(Piece):
+class Formula(Piece, frozen=True):
     tex: str
     display: bool = False
     # Punctuation that follows, and must stay on the formula's line.
@@ -62,16 +56,14 @@ class Formula(Piece):
         return cls(source, line, re.sub(f"[{MARKS}]", "\ufffd", tex), display, tail)
 
 
-@dataclass(frozen=True)
-class Reference(Piece):
+class Reference(Piece, frozen=True):
     r"""`\ref{label}` and its relatives, outside a formula."""
 
     command: str
     label: str
 
 
-@dataclass(frozen=True)
-class Mention(Piece):
+class Mention(Piece, frozen=True):
     """`@key`: a citation, a reference to a figure, or just somebody's handle."""
 
     key: str
@@ -80,18 +72,15 @@ class Mention(Piece):
     locator: str = ""
 
 
-@dataclass(frozen=True)
-class NoteMark(Piece):
+class NoteMark(Piece, frozen=True):
     name: str
 
 
-@dataclass(frozen=True)
-class Value(Piece):
+class Value(Piece, frozen=True):
     span: Span
 
 
-@dataclass(frozen=True)
-class Figure(Piece):
+class Figure(Piece, frozen=True):
     block: Block
 
 

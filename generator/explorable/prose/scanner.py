@@ -24,6 +24,8 @@ from explorable.prose.pieces import (
 
 # Each group is handled by the Scanner method of the same name.
 _OPENER = re.compile(
+    # Most characters open nothing, and this turns them away before the alternatives are tried.
+    rf"(?=[`<{{$\\\[\]@{MARKS}\x02\x03]|http| \{{#|(?<![^\n]))(?:"
     r"(?P<line_start>(?<=\n)|\A)|(?P<code_span>`+)|(?P<comment><!--)"
     r"|(?P<verbatim><(?P<element>script|style|pre|code|textarea)(?:\s[^<>]*+)?>)"
     r"|(?P<html_block></?(?:div|figure|table|details|section|aside|svg|ul|ol|video)\b)"
@@ -35,7 +37,7 @@ _OPENER = re.compile(
     r"|(?P<latex_citation>\\cite[pt]?\{[^{}\n]*+\})"
     rf"|(?P<literal>\\[$@]|[{MARKS}\x02\x03])|(?P<note>\[\^(?P<note_name>[^\[\]\s]++)\])"
     r"|(?P<mention>(?<![\w/.=])@(?P<key>\w++(?:[-:./+]\w++)*+))"
-    rf"|(?P<skip>\\[\\`{{<]|(?:\]\(|https?://)[^\s(){{}}<>\[\]`\\{MARKS}\x02\x03]*+)"
+    rf"|(?P<skip>\\[\\`{{<]|(?:\]\(|https?://)[^\s(){{}}<>\[\]`\\{MARKS}\x02\x03]*+))"
 )
 _TAG_BODY = re.compile(
     r"""(?:"(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+'|\{[^{}%]*+\}"""

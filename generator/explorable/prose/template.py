@@ -3,11 +3,11 @@
 import re
 import traceback
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import jinja2
 from jinja2 import nodes
+from msgspec.structs import replace
 
 from explorable.errors import AuthorError, AuthorErrors, suggest
 from explorable.prose.contract import Context, Span

@@ -38,7 +38,8 @@ _COMMON = """alpha beta gamma delta epsilon varepsilon lambda theta sigma omega 
 nabla infty mathbb mathbf mathcal mathrm operatorname boldsymbol left right text times cdot
 approx rightarrow leftarrow underbrace overline label eqref"""
 _REFERENCE = re.compile(r"\\(eqref|ref)\s*\{([^{}]*)\}")
-_ANNOTATION = re.compile(r'(?<=<annotation encoding="application/x-tex">)[^<]*')
+_ANNOTATION = '<annotation encoding="application/x-tex">'
+_ANNOTATED = re.compile(f"{_ANNOTATION}[^<]*")
 _ROW_NUMBER = '<mtd class ="mml-eqn-num"></mtd>'
 
 
@@ -77,7 +78,7 @@ class Typesetter:
     def stand_in(self, token: re.Match[str]) -> str:
         value = self.page.piece(token[0])
         assert isinstance(value, Value)
-        digest = hashlib.sha256(repr((token[0], value)).encode()).hexdigest()
+        digest = hashlib.sha256(repr((len(self.values), value.span)).encode()).hexdigest()
         digits = f"{int(digest, 16) % 10**24:024}"
         self.values[digits] = value.span
         # The empty group keeps KaTeX from merging this <mtext> with its neighbour.
@@ -93,7 +94,9 @@ class Typesetter:
             (encode_colors(job.definitions + self.with_references(job)), job.formula.display)
             for job in self.jobs
         ]
-        results = javascript.call("katex.js", _RENDER, inputs, macros)
+        results = self.context.remember(
+            (inputs, macros), lambda: javascript.call("katex.js", _RENDER, inputs, macros)
+        )
         rendered = {}
         for job, result in zip(self.jobs, results, strict=True):
             rendered[job.token] = ""
@@ -117,7 +120,7 @@ class Typesetter:
         return _REFERENCE.sub(link, job.equation.tex)
 
     def finish(self, html: str, job: _Job) -> str:
-        html = paint(_ANNOTATION.sub("", html), self.context.colors)
+        html = paint(_ANNOTATED.sub(_ANNOTATION, html), self.context.colors)
         # The visible half is hidden from screen readers, so its links must not take focus.
         html = html.replace("<a ", '<a tabindex="-1" ')
         html = re.sub(r'<a (?=[^<>]*href="#)', '<a class="cross-ref" ', html)
@@ -126,7 +129,7 @@ class Typesetter:
         if self.values:
             html = re.sub(r"<mtext[^<>]*>(\d{24})</mtext>|(\d{24})", self.value_html, html)
         source = escape(self.page.plain(job.formula.tex).strip())
-        return _ANNOTATION.sub(lambda _: source, html, count=1)
+        return html.replace(_ANNOTATION, _ANNOTATION + source, 1)
 
     def value_html(self, match: re.Match[str]) -> str:
         if (span := self.values.get(match[1] or match[2])) is None:

@@ -1,0 +1,147 @@
+"""One page from its Markdown and its lab: HTML, the data its script reads, and its files."""
+
+import html
+import re
+from collections.abc import Iterable
+
+from explorable.addresses import Addresses
+from explorable.article import Article
+from explorable.assets import charts_file, piece_files
+from explorable.cache import Cache, Ledger
+from explorable.drawing import NARROW
+from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
+from explorable.figures import Figures
+from explorable.fonts import fonts_used
+from explorable.lab.client import Lab
+from explorable.lab.controls import Control
+from explorable.lab.reports import AuditReport, Shipment
+from explorable.output import stamp_of
+from explorable.page_data import keys_in_use, page_data
+from explorable.prose.contract import Block, Context, Prose
+from explorable.prose.render import render_prose
+from explorable.sources import Page, Site
+from explorable.style import TEXT_COLORS
+from explorable.theme import Theme
+from explorable.values import LabNames, ShownValues, fmt
+
+# Stands for the audit list until the audits have run, which waits for the page to be sound.
+_AUDITS_PLACE = "<!--audits-->"
+
+
+def compose(
+    site: Site, page: Page, lab: Lab | None, theme: Theme, cache: Cache, ledger: Ledger
+) -> Article:
+    errors: list[AuthorError] = []
+    controls: dict[str, Control] = {}
+    try:
+        controls = lab.contents().controls if lab else {}
+    except (AuthorError, AuthorErrors) as failure:
+        errors = each_error(failure)
+    values = ShownValues()
+    figures = Figures(site, page, lab, values, theme, cache)
+    addresses = Addresses(site, page, None if errors else controls, cache, ledger)
+    context = Context(
+        names=LabNames(lab, {"figure": figures.figure, "audits": Audits(lab)}),
+        filters={"fmt": fmt},
+        show=lambda shown: shown if isinstance(shown, Block) else values.span(shown),
+        link=addresses.resolve,
+        macros=site.config.macros | page.front.macros,
+        bibliographies=page.bibliographies,
+        colors=[*TEXT_COLORS, *site.config.colors],
+        remember=lambda key, compute: cache.remember(("formulas", page.name), key, {}, compute),
+    )
+    fields = {
+        name: (text, page.lines[name])
+        for name in ("title", "abstract")
+        if (text := getattr(page.front, name).strip())
+    }
+    try:
+        prose = render_prose(page.body, page.path, page.first_line, context, fields)
+        errors += _outside_resources(prose, addresses, page)
+    except AuthorErrors as failure:
+        errors += _without_lost_labels(failure.errors, page)
+    if errors or page.mistakes:
+        raise AuthorErrors([*errors, *page.mistakes])
+
+    shipment = lab.ask("ship", keys_in_use(values, figures)) if lab else Shipment({}, {}, 0, 0.0, 0)
+    body = prose.html
+    if _AUDITS_PLACE in body:
+        audits = Audits(lab).reports
+        body = body.replace(
+            _AUDITS_PLACE, theme.render("audits.html", audits=audits, replay=shipment)
+        )
+    if lab and page.front.picture:
+        if page.front.picture not in (known := lab.contents().charts):
+            remedy = suggest(page.front.picture, known)
+            raise AuthorError("`picture` names no chart.", remedy, page.path, page.lines["picture"])
+        pictured = [figures.drawn(page.front.picture, NARROW)]
+    else:
+        pictured = figures.charts
+    untitled = page.name.split("/")[-1] or site.config.title
+    drawings = [drawing for _, drawing in figures.charts]
+    scripts = charts_file([drawing.dataflow for drawing in drawings])
+    files = (
+        addresses.files | figures.files | scripts | piece_files(shipment.pieces | figures.pieces)
+    )
+    whole = any(drawing.needs_whole_vega for drawing in drawings)
+    labels = [still.svg for drawing in drawings for still in drawing.stills]
+    labels += [control.label or name for name, control in controls.items()]
+    return Article(
+        title=prose.fields.get("title", (html.escape(untitled), untitled)),
+        abstract=prose.fields.get("abstract", ("", "")),
+        picture=pictured[0][1].stills[-1].svg if pictured else "",
+        figures=body.count('<figure class="figure'),
+        controls=controls,
+        ids=prose.ids,
+        cross_links=addresses.cross_links,
+        theme_scripts=["page.js", *["vega-whole.js" if whole else "vega.js"] * bool(drawings)],
+        stamps={} if site.single_file else {name: stamp_of(file) for name, file in files.items()},
+        identity="",
+        prose=prose,
+        html=body,
+        data=page_data(controls, shipment, values, figures),
+        fonts=fonts_used(body, page.body, "".join(labels)),
+        files=files,
+        scripts=list(files if site.single_file else scripts),
+    )
+
+
+class Audits:
+    """In Markdown, `audits()` lists the claims; `audits.claims` and `audits.checks` count them."""
+
+    def __init__(self, lab: Lab | None) -> None:
+        self._lab = lab
+
+    def __call__(self) -> Block:
+        return Block(lambda *_: f'<div class="audits">{_AUDITS_PLACE}</div>')
+
+    @property
+    def reports(self) -> list[AuditReport]:
+        return self._lab.ask("audits") if self._lab else []
+
+    @property
+    def claims(self) -> int:
+        return len(self.reports)
+
+    @property
+    def checks(self) -> int:
+        return sum(report.checks for report in self.reports)
+
+
+def _outside_resources(prose: Prose, addresses: Addresses, page: Page) -> Iterable[AuthorError]:
+    for written in re.findall(
+        r'<img\b[^<>]* src="((?:https?:)?//[^"]*)"', prose.html + prose.notes
+    ):
+        yield AuthorError(
+            "This image is on another site, so the page would not read offline.",
+            "Save it in the essay's folder, and give its file name.",
+            page.path,
+            addresses.outside.get(html.unescape(written), page.first_line),
+        )
+
+
+def _without_lost_labels(errors: list[AuthorError], page: Page) -> list[AuthorError]:
+    """A figure that failed took its label with it, which is no further mistake."""
+    labels = re.findall(r"""figure\([^()]*label=["']([^"']+)""", page.body)
+    lost = {f"Unknown label `{label}`." for label in labels}
+    return [error for error in errors if error.cause not in lost] or errors

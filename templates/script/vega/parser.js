@@ -1,0 +1,13 @@
+// Runs in the build, so that no reader waits for Vega's parser to load or to run.
+import { parse } from "vega-parser";
+import { rareParts } from "./whole.js";
+
+/** The spec's dataflow as JSON, and whether it needs whole.js. */
+export function dataflow(spec) {
+  let rare = false;
+  const json = JSON.stringify(parse(spec), (key, value) => {
+    rare ||= key === "type" && typeof value === "string" && Object.hasOwn(rareParts, value);
+    return value;
+  });
+  return [json, rare];
+}
