@@ -83,6 +83,7 @@ def draw(chart: ChartReport, width: int) -> Drawing:
 
 
 def _drawing(vega: dict[str, Any], chart: ChartReport, stills: list[Still], fluid: bool) -> Drawing:
+    _recycle_items(vega)
     dataflow, needs_whole_vega = javascript.call("parser.js", "parser.dataflow", vega)
     # Beside an experiment's tables, a chart's own data is mostly labels and guides.
     own = {
@@ -91,6 +92,21 @@ def _drawing(vega: dict[str, Any], chart: ChartReport, stills: list[Still], flui
         if isinstance(rows := data.get("values"), list) and any(rows)
     }
     return Drawing(dataflow, needs_whole_vega, own, stills, fluid)
+
+
+def _recycle_items(parent: dict[str, Any]) -> None:
+    """Key the marks whose items can stand for any row, for script/vega/recycling_join.js."""
+    for mark in parent.get("marks", []):
+        if mark["type"] == "group":
+            _recycle_items(mark)
+        elif (
+            "from" in mark
+            and mark["encode"].keys() == {"update"}
+            and "zindex" not in mark["encode"]["update"]
+            and "transform" not in mark
+            and ("sort" not in mark or mark["type"] in ("line", "area", "trail"))
+        ):
+            mark.setdefault("key", "_recycled")
 
 
 def _sized(vega: dict[str, Any], chart: ChartReport, widths: list[int], n: int) -> dict[str, Any]:

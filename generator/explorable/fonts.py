@@ -10,6 +10,7 @@ _MATH_FONTS = {
     "mathbf": "bold 1em KaTeX_Main",
     "amsrm": "1em KaTeX_AMS",
     "mathbb": "1em KaTeX_AMS",
+    "mathsf": "1em KaTeX_SansSerif",
     "mathcal": "1em KaTeX_Caligraphic",
     "small-op": "1em KaTeX_Size1",
     "large-op": "1em KaTeX_Size2",

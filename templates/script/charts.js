@@ -38,7 +38,7 @@ export function followCharts() {
   }
   let [timer, scrolling] = [0, false];
   const onScreen = within("0px", drawOnScreen);
-  const near = within("100% 0px", () => {});
+  const near = within("50% 0px", () => {});
 
   // A chart that has yet to start shows the build's picture, so a scroll need not wait for it.
   function drawOnScreen() {
@@ -70,7 +70,6 @@ export function followCharts() {
       [chart.width, chart.height] = [Math.round(contentRect.width), Math.round(contentRect.height)];
       if (chart.view) chart.update();
     }
-    catchUpAfter(MOVE_PAUSE_MS);
   });
   for (const plot of charts.keys()) sizes.observe(plot);
   onChange(() => {
@@ -81,5 +80,5 @@ export function followCharts() {
     scrolling = true;
     catchUpAfter(SCROLL_PAUSE_MS);
   });
-  catchUpAfter(MOVE_PAUSE_MS);
+  catchUpAfter(SCROLL_PAUSE_MS);
 }

@@ -41,7 +41,7 @@ export function compile({ nodes, tables, order, outputs }) {
     if (op === "gather") return gather(out, sources[0], runningTotal(tables[detail]));
     if (op in ON_ARRAYS) return ON_ARRAYS[op](out, sources, nodes[args[0]][2][0], detail);
     const positions = args.map((arg) => broadcast(nodes[arg][2], shape));
-    return elementwise(out, ELEMENTWISE[op], sources, positions);
+    return elementwise(out, op, sources, positions);
   };
 
   nodes.forEach((node, number) => {
@@ -113,17 +113,19 @@ const gather = (out, source, positions) => () => {
   for (let i = 0; i < out.length; i++) out[i] = source[positions[i]];
 };
 
-/**
- * @param {Float64Array} out
- * @param {import("./elementwise.js").Elementwise} operation
- * @param {Float64Array[]} sources
- * @param {Int32Array[]} positions
- * @returns {Task}
- */
-function elementwise(out, operation, [a, b = a, c = a], [inA, inB = inA, inC = inA]) {
-  return () => {
-    for (let i = 0; i < out.length; i++) out[i] = operation(a[inA[i]], b[inB[i]], c[inC[i]]);
-  };
+/** @type {Record<string, Function>} */
+const loops = {};
+
+/** @type {(out: Float64Array, op: string, sources: Float64Array[], positions: Int32Array[]) => Task} */
+function elementwise(out, op, [a, b = a, c = a], [inA, inB = inA, inC = inA]) {
+  // One loop shared by all operations could inline none, and would allocate every number.
+  loops[op] ??= Function(
+    `${op}, out, a, b, c, inA, inB, inC`,
+    `return () => {
+      for (let i = 0; i < out.length; i++) out[i] = ${op}(a[inA[i]], b[inB[i]], c[inC[i]]);
+    }`,
+  );
+  return loops[op](ELEMENTWISE[op], out, a, b, c, inA, inB, inC);
 }
 
 /** @type {(stacks: Float64Array[], args: Float64Array[], steps: number, body: Task) => Task} */

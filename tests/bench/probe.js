@@ -18,24 +18,34 @@ window.requestAnimationFrame = (callback) =>
     callback(time);
   });
 
-function changed() {
+const touched = new Set();
+function isOnScreen(picture) {
+  const { top, bottom } = picture.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
+function changed(picture) {
+  touched.add(picture);
   if (probe.waiting) return;
   probe.waiting = true;
   const note = () =>
     afterThisTask(() => {
+      const now = performance.now();
+      if ([...touched].some(isOnScreen)) probe.drawn.push(now);
+      touched.clear();
       probe.waiting = false;
-      probe.drawn.push(performance.now());
     });
   if (inFrame) note();
   else nextFrame(note);
 }
 
 const isChart = (picture) => Number(picture?.getAttribute("width")) >= 150;
-const holdsChart = (node) =>
-  node.querySelectorAll && [...node.querySelectorAll("svg")].some(isChart);
-const touchesChart = ({ target, addedNodes }) =>
-  isChart((target.closest ? target : target.parentElement)?.closest("svg")) ||
-  [...addedNodes].some((node) => (node.tagName === "svg" && isChart(node)) || holdsChart(node));
+function chartsTouchedBy({ target, addedNodes }) {
+  const around = (target.closest ? target : target.parentElement)?.closest("svg");
+  const added = around ? [] : [...addedNodes].filter((node) => node.querySelectorAll);
+  const inside = added.flatMap((node) => [node, ...node.querySelectorAll("svg")]);
+  return [around, ...inside].filter(isChart);
+}
 
 // While the page is parsed, an observer would hear of every element, so each frame looks instead.
 function lookForFirstChart() {
@@ -45,24 +55,22 @@ function lookForFirstChart() {
     (document.readyState !== "loading" || isWhole(picture)) &&
     picture.checkVisibility();
   if (probe.drawn.length) return;
-  if ([...document.querySelectorAll("svg")].some(isShown)) changed();
+  const first = [...document.querySelectorAll("svg")].find(isShown);
+  if (first) changed(first);
   else requestAnimationFrame(lookForFirstChart);
 }
 requestAnimationFrame(lookForFirstChart);
 
-document.addEventListener(
-  "readystatechange",
-  () => {
-    const everything = { subtree: true, childList: true, attributes: true, characterData: true };
-    const observer = new MutationObserver((records) => records.some(touchesChart) && changed());
-    observer.observe(document, everything);
-  },
-  { once: true },
-);
+function observeCharts() {
+  const everything = { subtree: true, childList: true, attributes: true, characterData: true };
+  const note = (records) => records.flatMap(chartsTouchedBy).forEach(changed);
+  new MutationObserver(note).observe(document, everything);
+}
+document.addEventListener("readystatechange", observeCharts, { once: true });
 
 const { stroke } = CanvasRenderingContext2D.prototype;
 CanvasRenderingContext2D.prototype.stroke = function (...path) {
-  changed();
+  changed(this.canvas);
   stroke.apply(this, path);
 };
 addEventListener("keydown", (event) => (probe.pressed = event.timeStamp), true);

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 # Tall enough to hold every tool's figure, under the prose, without scrolling.
-TALL, USUAL = {"width": 1200, "height": 2000}, {"width": 1200, "height": 900}
+TALL, USUAL = {"width": 1200, "height": 2400}, {"width": 1200, "height": 900}
 KEYS = ["ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft"] * 5
 # Waits inside the page, because polling from outside would take its time.
 _QUIET = """(ms) => new Promise((done) => {
