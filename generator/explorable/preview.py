@@ -1,7 +1,8 @@
-"""`explorable serve`: the last good build, from memory, rebuilt and reloaded on every save."""
+"""`explorable serve`: the last good build, from memory, rebuilt and shown again on every save."""
 
 import html
 import mimetypes
+import re
 import threading
 import time
 import traceback
@@ -14,7 +15,7 @@ import click
 import watchfiles
 
 from explorable.build import build
-from explorable.cache import Ledger
+from explorable.cache import Ledger, digest
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.files import DEFAULT_THEME, read_text
 from explorable.output import Output, Stamp
@@ -31,6 +32,7 @@ class Preview(ThreadingHTTPServer):
         self.stamps: dict[str, Stamp] = {}
         self.error = ""
         self.version = ""
+        self.addition = b""
         self.read: Ledger = {}
         self.changed = threading.Condition()
 
@@ -46,7 +48,20 @@ class Preview(ThreadingHTTPServer):
         with self.changed:
             if (files, error) != (self.files, self.error):
                 self.files, self.error, self.version = files, error, str(time.time_ns())
+                self.addition = self._addition()
                 self.changed.notify_all()
+
+    def _addition(self) -> bytes:
+        """What each page is served with, to show errors and to follow the builds."""
+        others = [item for item in self.stamps.items() if not item[0].endswith("index.html")]
+        parts = {
+            "error": html.escape(self.error),
+            "version": self.version,
+            "files": digest(others),
+            "script": read_text(DEFAULT_THEME / "serving.js"),
+        }
+        template = read_text(DEFAULT_THEME / "preview.html")
+        return re.sub(r"\{\{ (\w+) \}\}", lambda match: parts[match[1]], template).encode()
 
     def _fetched(self, output: Output) -> dict[str, bytes]:
         """In memory, because the next build may replace them in the cache and then fail."""
@@ -73,20 +88,19 @@ class Preview(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     server: Preview
+    disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
         # Another site's page could otherwise read the preview by pointing its own name here.
         if urlsplit(f"//{self.headers.get('Host', '')}").hostname not in (LOOPBACK, "localhost"):
             return self.send_error(HTTPStatus.FORBIDDEN)
         url, server = urlsplit(self.path), self.server
+        # An open page asks for its next version, and is answered when there is one.
+        known = ["", *parse_qs(url.query).get("after", [])]
         with server.changed:
             server.changed.wait_for(lambda: server.version)
-            if url.path == "/_preview":
-                known = parse_qs(url.query).get("version", [""])[0]
-                server.changed.wait_for(lambda: server.version != known, timeout=20)
-            files, error, version = server.files, server.error, server.version
-        if url.path == "/_preview":
-            return self._send(HTTPStatus.OK, "text/plain", version.encode())
+            server.changed.wait_for(lambda: server.version not in known, timeout=20)
+            files, addition = server.files, server.addition
         name = unquote(url.path).lstrip("/")
         if f"{name}/index.html" in files:
             return self._send(HTTPStatus.FOUND, "text/plain", b"", Location=f"/{quote(name)}/")
@@ -96,9 +110,7 @@ class Handler(BaseHTTPRequestHandler):
             kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
             return self._send(status, kind, files[name])
         page = files.get(name, b"<!doctype html><title>No page</title><p>No page here.</p>")
-        addition = read_text(DEFAULT_THEME / "preview.html").replace("{{ version }}", version)
-        addition = addition.replace("{{ error }}", html.escape(error))
-        return self._send(status, "text/html; charset=utf-8", page + addition.encode())
+        return self._send(status, "text/html; charset=utf-8", page + addition)
 
     def _send(self, status: HTTPStatus, kind: str, body: bytes, **headers: str) -> None:
         self.send_response(status)

@@ -30,8 +30,9 @@ function follow(target, down, move) {
   });
 }
 
-export function connectNumbers() {
-  for (const number of all("span[data-scrub]")) {
+/** @param {ParentNode} within */
+export function connectNumbers(within) {
+  for (const number of all("span[data-scrub]", within)) {
     // There a formula is hidden from screen readers, or a click already means something.
     if (number.closest(".katex, a, summary, label, nav")) continue;
     const [name, n] = [number.dataset.scrub ?? "", Number(number.dataset.axis)];

@@ -31,23 +31,32 @@ function excerpt(link) {
   return copy.matches(".equation") ? [copy] : [...copy.childNodes];
 }
 
-export function connectPreviews() {
-  const preview = element("div", "preview");
-  preview.setAttribute("role", "tooltip");
-  preview.id = "_preview";
-  /** @type {HTMLElement | undefined} */
-  let owner;
-  let [timer, tapOpens] = [0, false];
-  const hide = () => {
-    owner?.removeAttribute("aria-describedby");
-    owner = undefined;
-    preview.remove();
-  };
-  // The delay lets the pointer cross from the link into the preview.
-  const hideSoon = (/** @type {PointerEvent} */ event) => {
-    if (event.pointerType !== "touch") timer = setTimeout(hide, LINGER_MS);
-  };
-  for (const link of all("a.citation, a.note-ref, a.cross-ref")) {
+const preview = Object.assign(element("div", "preview"), { id: "_preview", role: "tooltip" });
+/** @type {HTMLElement | undefined} */
+let owner;
+let [timer, tapOpens] = [0, false];
+
+function hide() {
+  owner?.removeAttribute("aria-describedby");
+  owner = undefined;
+  preview.remove();
+}
+
+/** The delay lets the pointer cross from the link into the preview. @param {PointerEvent} event */
+function hideSoon(event) {
+  if (event.pointerType !== "touch") timer = setTimeout(hide, LINGER_MS);
+}
+
+preview.addEventListener("pointerenter", () => clearTimeout(timer));
+preview.addEventListener("pointerleave", hideSoon);
+addEventListener("keydown", (event) => event.key === "Escape" && hide());
+addEventListener("pointerdown", ({ target }) => {
+  if (![preview, owner].some((part) => part?.contains(/** @type {Node} */ (target)))) hide();
+});
+
+/** @param {ParentNode} within */
+export function connectPreviews(within) {
+  for (const link of all("a.citation, a.note-ref, a.cross-ref", within)) {
     const show = () => {
       clearTimeout(timer);
       if (owner === link) return;
@@ -72,12 +81,6 @@ export function connectPreviews() {
       show();
     });
   }
-  preview.addEventListener("pointerenter", () => clearTimeout(timer));
-  preview.addEventListener("pointerleave", hideSoon);
-  addEventListener("keydown", (event) => event.key === "Escape" && hide());
-  addEventListener("pointerdown", ({ target }) => {
-    if (![preview, owner].some((part) => part?.contains(/** @type {Node} */ (target)))) hide();
-  });
 }
 
 /** layout.css shows these when there is a margin. The endnotes stay, for links and for print. */

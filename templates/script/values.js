@@ -3,7 +3,7 @@
 import { all, page } from "./data.js";
 import { format } from "./format.js";
 import { item, valuesAt, withResults } from "./results.js";
-import { axesOf, onChange, setting, textAt, valuesOf } from "./setting.js";
+import { axesOf, setting, textAt, valuesOf } from "./setting.js";
 
 /** @typedef {import("./data.js").Recipe} Recipe @typedef {import("./data.js").Values} Values */
 
@@ -35,18 +35,16 @@ function textOf(recipe) {
   return texts.length > 1 ? `(${texts.join(", ")})` : texts[0];
 }
 
-export function followValues() {
-  onChange(() => {
-    // Found afresh, because margin notes and previews hold copies.
-    for (const place of all("[data-value]")) {
-      const recipe = page.values[Number(place.dataset.value)];
-      if (!recipe) continue;
-      /** @param {string} text */
-      const show = (text) => {
-        if (place.textContent !== text) place.textContent = text;
-      };
-      // A number left over from another setting would be a false one.
-      withResults(() => show(textOf(recipe))).catch(() => show("?"));
-    }
-  });
+export function showValues() {
+  // Found afresh, because margin notes and previews hold copies.
+  for (const place of all("[data-value]")) {
+    const recipe = page.values[Number(place.dataset.value)];
+    if (!recipe) continue;
+    /** @param {string} text */
+    const show = (text) => {
+      if (place.textContent !== text) place.textContent = text;
+    };
+    // A number left over from another setting would be a false one.
+    withResults(() => show(textOf(recipe))).catch(() => show("?"));
+  }
 }

@@ -61,7 +61,7 @@ def new_word():
 
 def edit_prose(job, word):
     """Put the word before the first paragraph."""
-    _insert(job.prose, r"\n\n(?=[A-Z])|\Z", word)
+    _insert(job.prose, r"\n\n(?=[A-Z])", word)
 
 
 def edit_chart(job, word):

@@ -12,19 +12,22 @@ from playwright.sync_api import sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-import side_by_side
 from building import run
+from growth import growth
 from reader import launch
+from real_essays import essays, playback
+from replaying import replaying
+from side_by_side import author, reader
 from tools import HERE, missing_peers
 
-PARTS = {"reader": side_by_side.reader, "author": side_by_side.author}
+PARTS = {part.__name__: part for part in (reader, author, essays, replaying, growth, playback)}
 
 
 class Bench:
     """What the parts share."""
 
-    def __init__(self, scratch, browser, prose, skipped):
-        self.browser, self.prose, self.skipped = browser, prose, skipped
+    def __init__(self, scratch, browser, prose, skipped, minutes):
+        self.browser, self.prose, self.skipped, self.minutes = browser, prose, skipped, minutes
         self._folders = (scratch / str(n) for n in itertools.count())
 
     def new_folder(self):
@@ -43,7 +46,8 @@ class Bench:
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--prose", type=click.File(), default=HERE / "page/prose.md", help="Other Markdown.")
 @click.option("--skip", multiple=True, help="A peer to leave out.")
-def main(parts, prose, skip):
+@click.option("--minutes", default=10, help="Of playback.")
+def main(parts, prose, skip, minutes):
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         browser = launch(playwright, "chromium")
         print(
@@ -52,7 +56,7 @@ def main(parts, prose, skip):
         )
         if skipped := [*missing_peers(), *skip]:
             print(f"Not measured: {', '.join(skipped)}. `make peers` installs all but Quarto.")
-        bench = Bench(Path(scratch), browser, prose.read(), skipped)
+        bench = Bench(Path(scratch), browser, prose.read(), skipped, minutes)
         for name in parts or PARTS:
             PARTS[name](bench)
 

@@ -19,7 +19,7 @@ export class RecyclingJoin extends DataJoin {
     const replaced = removed.length === before.size;
     const spare = replaced ? [...before.values()] : [];
     if (replaced) this.keys = new Map();
-    added.forEach((row, n) => this.keys.set(row, spare[n] ?? this.made++));
+    for (const [n, row] of added.entries()) this.keys.set(row, spare[n] ?? this.made++);
 
     const key = accessor((row) => this.keys.get(row) ?? before.get(row), [KEY]);
     const modified = () => false;

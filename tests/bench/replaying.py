@@ -3,14 +3,18 @@
 import gzip
 import json
 import re
-import subprocess
+import shutil
 import time
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 
+from building import run, run_weighed
 from explorable import javascript
-from projects import COMMAND
+from reader import ESSAYS
+from real_essays import series
+from report import print_table
+from tools import EXPLORABLE
 
 REPLAY = """(program) => {
   const run = evaluator.compile(program), one = (x) => Float64Array.of(x);
@@ -46,43 +50,27 @@ def normalised(z):
     return z - np.log(np.exp(z).sum(axis=1, keepdims=True))
 
 
-def memory_of(pid):
-    """Bytes held by a process and all its descendants, shared pages counted once. Linux only."""
-    try:
-        own = re.search(r"Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
-        children = " ".join(
-            path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")
-        )
-    except OSError:
-        return 0
-    return (1024 * int(own[1]) if own else 0) + sum(map(memory_of, children.split()))
-
-
-def time_simplex(scratch):
-    page = (scratch / "series/site/simplex/index.html").read_text()
-    data = json.loads(re.search(r'id="_data">(.*?)</script>', page)[1])
-    program = data["experiments"]["runs"]["variants"][0]["program"]
-    size = len(gzip.compress(json.dumps(program).encode()))
-    print(
-        f"Simplex recording: {size:,} bytes gzipped; {javascript.call('evaluator.js', REPLAY, program):.2f} ms"
-    )
-
-    alone = scratch / "simplex/content"
-    alone.mkdir(parents=True)
-    for name in ("simplex", "geometry.py", "layers.py", "methods.py", "site.toml"):
-        (alone / name).symlink_to(scratch / "series/content" / name)
-    started, peak = time.perf_counter(), 0
-    with subprocess.Popen(
-        [*COMMAND, "audit", alone.parent], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as audit:
-        while audit.poll() is None:
-            peak = max(peak, memory_of(audit.pid))
-            time.sleep(0.1)
-    assert audit.returncode == 0
-    audited = time.perf_counter()
+def replaying(bench):
+    job = series(bench)
+    for other in set(ESSAYS) - {"simplex"}:
+        shutil.rmtree(job.folder / "content" / other)
+    for front_page in ("index.md", "lab.py"):
+        (job.folder / "content" / front_page).unlink()
+    seconds, memory = run_weighed(replace(job, command=[EXPLORABLE, "audit"]))
+    started = time.perf_counter()
     with np.errstate(all="ignore"):
         by_hand()
-    print(
-        f"Simplex, all audits: {audited - started:.1f} s in {peak / 1e6:.0f} MB; "
-        f"batched by hand, no audits: {time.perf_counter() - audited:.1f} s"
-    )
+    unaudited = time.perf_counter() - started
+
+    job.prose.write_text("{{ figure(divergence) }}")
+    run(job)
+    data = json.loads(re.search(r'id="_data">(.*?)</script>', job.page.read_text())[1])
+    program = data["experiments"]["runs"]["variants"][0]["program"]
+    size = len(gzip.compress(json.dumps(program).encode()))
+    rows = [
+        ["Recording of its four optimizers, gzipped", f"{size / 1000:.1f} kB"],
+        ["One replay, in V8", f"{javascript.call('evaluator.js', REPLAY, program):.2f} ms"],
+        ["Every audit, from cold", f"{seconds:.1f} s in {memory / 1e6:.0f} MB"],
+        ["The optimizers batched by hand in NumPy, with no audit", f"{unaudited:.1f} s"],
+    ]
+    print_table("The simplex lab", ["", ""], rows)

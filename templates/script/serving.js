@@ -1,0 +1,78 @@
+// Under `explorable serve` only: shows each new build, without a reload if only prose has changed.
+
+/** @typedef {{version: string, frame: Element, blocks: ChildNode[]}} Source */
+
+// What the page's script connects only as it loads.
+const NEEDS_RELOAD = ".figure, script, h1, h2, .note-ref";
+const loadedVersion = document.currentScript?.dataset.version;
+
+/** The page as served, once it is no longer version `after`. @returns {Promise<Source>} */
+async function nextSource(after = "") {
+  const reply = await fetch(`${location.pathname}?after=${after}`);
+  const source = new DOMParser().parseFromString(await reply.text(), "text/html");
+  const { dataset } = /** @type {HTMLElement} */ (source.getElementById("_serving"));
+  const { version = "" } = dataset;
+  delete dataset.version;
+  const blocks = [...(source.querySelector(".text")?.childNodes ?? [])];
+  for (const block of blocks) block.remove();
+  return { version, frame: source.documentElement, blocks };
+}
+
+/** @param {Node} node @param {string} selector */
+const holds = (node, selector) =>
+  node instanceof Element && Boolean(node.matches(selector) || node.querySelector(selector));
+
+/** @param {Node} figure */
+const captionOf = (figure) => /** @type {Element} */ (figure).querySelector(".caption") ?? figure;
+
+/** @param {Node} figure */
+function withoutCaption(figure) {
+  const copy = figure.cloneNode(true);
+  captionOf(copy).textContent = "";
+  return copy;
+}
+
+/** Replaces the blocks of text that differ, if those are all. @param {Source} old @param {Source} next */
+function patch(old, next) {
+  const text = document.querySelector(".text");
+  const isNote = (/** @type {Node} */ node) => node instanceof Element && node.matches(".sidenote");
+  let shown = [...(text?.childNodes ?? [])].filter((node) => !isNote(node));
+  if (!old.frame.isEqualNode(next.frame) || shown.length !== old.blocks.length) return false;
+  let [from, to] = [[...old.blocks], [...next.blocks]];
+  let [parent, following] = /** @type {[Node | null, Node | null]} */ ([text, null]);
+  while (to.length && to[0].isEqualNode(from[0]))
+    for (const list of [from, to, shown]) list.shift();
+  while (to.length && to.at(-1)?.isEqualNode(from.at(-1) ?? null)) {
+    following = shown.at(-1) ?? null;
+    for (const list of [from, to, shown]) list.pop();
+  }
+  const oneFigure = from.length === 1 && to.length === 1 && holds(from[0], ".figure");
+  if (
+    oneFigure &&
+    holds(to[0], ".figure") &&
+    withoutCaption(from[0]).isEqualNode(withoutCaption(to[0]))
+  ) {
+    [parent, following] = [captionOf(shown[0]), null];
+    [from, to, shown] = [from, to, shown].map(([figure]) => [...captionOf(figure).childNodes]);
+  }
+  if ([...from, ...to].some((block) => holds(block, NEEDS_RELOAD))) return false;
+  for (const block of shown) block.remove();
+  for (const block of to) {
+    const added = parent?.insertBefore(document.importNode(block, true), following);
+    if (added instanceof Element) added.dispatchEvent(new Event("rewritten", { bubbles: true }));
+  }
+  return true;
+}
+
+async function follow() {
+  /** @type {Source | undefined} */
+  let old;
+  for (;;) {
+    const next = await nextSource(old?.version).catch(() => undefined);
+    if (!next) await new Promise((resume) => setTimeout(resume, 1000));
+    else if (old ? patch(old, next) : next.version === loadedVersion) old = next;
+    else return location.reload();
+  }
+}
+
+addEventListener("load", follow);

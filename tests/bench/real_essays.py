@@ -1,0 +1,129 @@
+"""The real essays: their builds, their waits beside the Altair page, and how smoothly they move."""
+
+import math
+import shutil
+import statistics
+
+from building import edit_chart, edit_prose, in_turn, rebuild, run, time_preview
+from projects import ROOT
+from reader import ESSAYS, center, figure
+from reading import opened, time_page
+from report import OURS, Row, number, print_rows, print_table
+from tools import EXPLORABLE, Job, one_page
+
+# From now on, notes how long each frame takes.
+_TIME_FRAMES = """() => {
+  window.frameTimes = [];
+  let last;
+  const note = (time) => { if (last) frameTimes.push(time - last); last = time; requestAnimationFrame(note); };
+  requestAnimationFrame(note);
+}"""
+# Anything longer has missed one of the screen's 60 refreshes a second.
+_LATE_MS = 25
+# The chart of each essay with the most arrows that can be dragged on, by figure number.
+_FIELDS = {"polar": 7, "simplex": 5, "gaussians": 6, "practice": 3}
+
+
+def series(bench):
+    """The essays' job, not yet built."""
+    folder = bench.new_folder()
+    shutil.copytree(ROOT / "content", folder / "content")
+    page = folder / "site/simplex/index.html"
+    return Job(folder, [EXPLORABLE, "build"], folder / "content/simplex/index.md", page)
+
+
+def essays(bench):
+    job = series(bench)
+    builds = {"Cold": run(job), "No change": statistics.median(run(job) for _ in range(3))}
+    for name, edit in (("Prose edit", edit_prose), ("Chart edit", edit_chart)):
+        builds[name] = statistics.median(rebuild(job, edit) for _ in range(3))
+        builds[f"{name} under `serve`"] = time_preview(bench.browser, job, edit)
+    print_table("Building the essays", list(builds), [[number(s, "s") for s in builds.values()]])
+
+    pages = {name: job.folder / f"site/{name}/index.html" for name in ESSAYS}
+    pair = {OURS: pages["simplex"], "Altair": bench.built(one_page(bench.prose)["Altair"]).page}
+    rows = []
+    for rate, note in ((1, ""), (4, ", 4× throttle")):
+        times = in_turn(
+            lambda path, rate=rate: time_page(bench.browser, path, throttle=rate), pair, 5
+        )
+        for what, key, bound in (("Interactive", "interactive", 0.5), ("Key to frame", "key", 1)):
+            values = {name: found[key] for name, found in times.items()}
+            rows.append(Row(what + note, "ms", values, {"Altair": bound}))
+    print_rows("The simplex essay beside Altair's one page", rows)
+
+    times = in_turn(lambda path: time_page(bench.browser, path), pages, 3)
+    header = ["First figure", "Interactive", "Key to frame", "Dragging in a field", "Scrolling"]
+    cells = [
+        [
+            f"`{name}`",
+            *(number(wait, "ms") for wait in times[name].values()),
+            _dragging(bench.browser, path, _FIELDS[name]),
+            _scrolling(bench.browser, path),
+        ]
+        for name, path in pages.items()
+    ]
+    print_table("The essays in the browser", ["", *header], cells)
+
+
+def _smoothness(page):
+    frames = page.evaluate("frameTimes")
+    late = sum(time > _LATE_MS for time in frames)
+    return f"{1000 / statistics.mean(frames):.1f} fps; {late} of {len(frames)} frames late"
+
+
+def _dragging(browser, path, number):
+    with opened(browser, path) as page:
+        handle = figure(page, number).locator(".handle").first
+        x, y = center(handle.locator("..").locator(".plot"))
+        handle.hover()
+        page.mouse.down()
+        page.wait_for_timeout(600)
+        page.evaluate(_TIME_FRAMES)
+        before = page.evaluate("probe.drawn.length")
+        # Each move is answered in the frame that delivers it, so there is one for every frame.
+        for step in range(300):
+            page.mouse.move(x + 70 * math.cos(step / 5), y + 50 * math.sin(step / 5))
+        assert page.evaluate("probe.drawn.length") - before > 200, "the drag moved nothing"
+        return _smoothness(page)
+
+
+def _scrolling(browser, path):
+    """From top to bottom at a brisk 1,500 pixels a second, with a rest after each screenful."""
+    with opened(browser, path) as page:
+        page.evaluate(_TIME_FRAMES)
+        frames = []
+        while page.evaluate("scrollY + innerHeight < document.body.scrollHeight - 5"):
+            page.evaluate("frameTimes.length = 0")
+            gesture = {"x": 30, "y": 400, "yDistance": -900, "speed": 1500}
+            page.devtools.send("Input.synthesizeScrollGesture", gesture)
+            frames += page.evaluate("frameTimes")
+            page.wait_for_timeout(400)
+        assert page.locator(".live").count() == page.locator(".plot").count(), (
+            "a chart never started"
+        )
+        page.evaluate("(frames) => (window.frameTimes = frames)", frames)
+        return _smoothness(page)
+
+
+def playback(bench):
+    """Plays the simplex lab's sliders one after another, and weighs the page as it goes."""
+    job = series(bench)
+    run(job)
+    with opened(bench.browser, job.page) as page:
+        figure(page).evaluate("""(figure) => {
+          const buttons = figure.querySelectorAll(".play");
+          let turn = 0;
+          setInterval(() => {
+            if (!figure.querySelector('[aria-pressed="true"]')) buttons[turn++ % buttons.length].click();
+          }, 50);
+        }""")
+        rows = []
+        for minute in range(1, bench.minutes + 1):
+            page.wait_for_timeout(60_000)
+            frames = page.evaluate("probe.drawn.splice(0).length")
+            page.devtools.send("HeapProfiler.collectGarbage")
+            heap = page.devtools.send("Runtime.getHeapUsage")["usedSize"]
+            nodes = page.devtools.send("Memory.getDOMCounters")["nodes"]
+            rows.append([str(minute), f"{frames:,}", f"{heap / 1e6:.1f} MB", f"{nodes:,}"])
+    print_table("Playback", ["Minute", "Frames drawn", "Script heap", "DOM nodes"], rows)
