@@ -55,6 +55,7 @@ export function followCharts() {
       await new Promise((resume) => setTimeout(resume));
       if (turn !== timer) return;
     }
+    document.fonts.ready.then(() => document.body.classList.add("measured"));
     await preload().catch(console.error);
   }
 

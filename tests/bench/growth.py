@@ -5,12 +5,19 @@ from reading import time_page
 from report import number, print_table
 from tools import explorable, many_pages, numbered
 
+COLUMNS = {
+    "Cold build": "s",
+    "Its memory": "MB",
+    "Prose edit": "s",
+    "Interactive": "ms",
+    "Key to frame": "ms",
+}
 _LAB = """
 import altair as alt
 import numpy as np
 from explorable import Slider, audit, chart, experiment
 
-speed = Slider(1, {settings}, default=5)
+speed = Slider(1, {settings}, default=2)
 lift = Slider(1, 100)
 
 @experiment(live={live})
@@ -60,24 +67,25 @@ def _cases(prose):
 
 
 def _measure(bench, setup):
+    """Each of COLUMNS that applies."""
     job = setup(bench.new_folder())
     seconds, memory = run_weighed(job)
-    found = {"s": seconds, "MB": memory / 1e6, "s ": rebuild(job, edit_prose)}
+    found = [seconds, memory / 1e6, rebuild(job, edit_prose)]
     if job.prose.with_name("lab.py").exists():
         waits = time_page(bench.browser, job.page)
-        found |= {"ms": waits["interactive"], "ms ": waits["key"]}
+        found += [waits["interactive"], waits["key"]]
     return found
 
 
+def _row(bench, what, usual, setup):
+    small, large = (_measure(bench, setup(size)) for size in (usual, 10 * usual))
+    cells = [
+        f"{number(before, '').strip()} → {number(after, unit)} ({after / before:.1f}×)"
+        for before, after, unit in zip(small, large, COLUMNS.values(), strict=False)
+    ]
+    return [f"{what}: {usual:,} → {10 * usual:,}", *cells, *[""] * (len(COLUMNS) - len(cells))]
+
+
 def growth(bench):
-    rows = []
-    for what, usual, setup in _cases(bench.prose):
-        small, large = (_measure(bench, setup(size)) for size in (usual, 10 * usual))
-        cells = [
-            f"{number(small[unit], '').strip()} → {number(large[unit], unit.strip())} "
-            f"({large[unit] / small[unit]:.1f}×)"
-            for unit in small
-        ]
-        rows.append([f"{what}: {usual:,} → {10 * usual:,}", *cells, *[""] * (5 - len(cells))])
-    header = ["", "Cold build", "Its memory", "Prose edit", "Interactive", "Key to frame"]
-    print_table("At ten times the size", header, rows)
+    rows = (_row(bench, *case) for case in _cases(bench.prose))
+    print_table("At ten times the size", ["", *COLUMNS], rows)

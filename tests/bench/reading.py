@@ -11,7 +11,8 @@ from urllib.request import url2pathname
 TALL, USUAL = {"width": 1200, "height": 2400}, {"width": 1200, "height": 900}
 KEYS = ["ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft"] * 5
 # Waits inside the page, because polling from outside would take its time.
-_QUIET = """(ms) => new Promise((done) => {
+_QUIET = """(ms) => new Promise((done, fail) => {
+  setTimeout(fail, 60_000, new Error("No chart on screen changed."));
   const look = () => !probe.waiting && probe.drawn.at(-1) > probe.pressed
     && performance.now() - probe.drawn.at(-1) > ms ? done() : setTimeout(look, ms / 3);
   setTimeout(look, ms);

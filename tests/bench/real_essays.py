@@ -1,6 +1,5 @@
 """The real essays: their builds, their waits beside the Altair page, and how smoothly they move."""
 
-import math
 import shutil
 import statistics
 
@@ -17,6 +16,14 @@ _TIME_FRAMES = """() => {
   let last;
   const note = (time) => { if (last) frameTimes.push(time - last); last = time; requestAnimationFrame(note); };
   requestAnimationFrame(note);
+}"""
+# Moves the held pointer in each of 300 frames, which input sent from outside cannot keep up.
+_CIRCLE = """async (handle, [x, y]) => {
+  for (let n = 0; n < 300; n++) {
+    await new Promise((next) => requestAnimationFrame(next));
+    const place = { clientX: x + 70 * Math.cos(n / 5), clientY: y + 50 * Math.sin(n / 5) };
+    handle.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, ...place }));
+  }
 }"""
 # Anything longer has missed one of the screen's 60 refreshes a second.
 _LATE_MS = 25
@@ -81,9 +88,7 @@ def _dragging(browser, path, number):
         page.wait_for_timeout(600)
         page.evaluate(_TIME_FRAMES)
         before = page.evaluate("probe.drawn.length")
-        # Each move is answered in the frame that delivers it, so there is one for every frame.
-        for step in range(300):
-            page.mouse.move(x + 70 * math.cos(step / 5), y + 50 * math.sin(step / 5))
+        handle.evaluate(_CIRCLE, [x, y])
         assert page.evaluate("probe.drawn.length") - before > 200, "the drag moved nothing"
         return _smoothness(page)
 

@@ -1,5 +1,6 @@
 """Figures as Markdown tables, with each target's ratio and whether it is met."""
 
+import itertools
 from dataclasses import dataclass
 
 OURS = "explorable"
@@ -33,7 +34,7 @@ def number(value, unit):
 
 def print_table(title, header, rows):
     print(f"\n## {title}\n")
-    for cells in [header, ["---"] * len(header), *rows]:
+    for cells in itertools.chain([header, ["---"] * len(header)], rows):
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
