@@ -36,6 +36,11 @@ def cosine(u, v):
     return (u * v).sum(axis=-1) / (np.linalg.norm(u, axis=-1) * np.linalg.norm(v, axis=-1))
 
 
+def degrees_between(u, v):
+    """Rounding can take the cosine of parallel vectors past ±1, so it is clipped."""
+    return np.degrees(np.arccos(np.clip(cosine(u, v), -1, 1)))
+
+
 def heading(degrees):
     """The unit vector at this angle."""
     return vector(np.cos(np.radians(degrees)), np.sin(np.radians(degrees)))

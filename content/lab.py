@@ -2,7 +2,7 @@ import numpy as np
 
 from explorable import Point, Slider, audit, chart, experiment, marks, shapes
 from explorable.marks import color
-from geometry import cosine, heading, inner, natural, norm
+from geometry import degrees_between, heading, inner, natural, norm
 from layers import cross, key
 
 point = Point(
@@ -38,9 +38,7 @@ def choice(point, stretch, tilt):
     best = -natural(G, gradient)
 
     def miss(u):
-        return np.where(
-            point.any(), np.degrees(np.arccos(np.clip(cosine(u, -point), -1, 1))), 0
-        ).round(3)
+        return np.where(point.any(), degrees_between(u, -point), 0).round(3)
 
     return {
         "best": best,

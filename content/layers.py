@@ -26,6 +26,12 @@ def pointing(table, methods, width=2.5):
     return alt.layer(*layers)
 
 
+def rulers(fixed, moving):
+    """The metric's ellipses: faint ones all over, and a bold one at the reader's point."""
+    faint = marks.lines(fixed, color=color("natural"), strokeWidth=1, opacity=0.5)
+    return faint + marks.lines(moving, color=color("natural"), strokeWidth=2.5)
+
+
 def walked(paths, stops, methods, size=32):
     """Each method's path, with a dot at each of its stops."""
     shown = alt.FieldOneOfPredicate(field="method", oneOf=list(methods))
@@ -62,7 +68,7 @@ def falling(table, methods, steps, y):
 
 
 def logarithmic(field, title, low, high, ticks):
-    """A logarithmic x axis, with ticks at these powers of ten."""
+    """A logarithmic x axis. Its ends and ticks are values, such as 0.01, and not exponents."""
     scale = alt.Scale(type="log", domain=[low, high], nice=False)
     return alt.X(
         f"{field}:Q", title=title, scale=scale, axis=alt.Axis(values=ticks, labelExpr=_POWER)
@@ -79,6 +85,7 @@ def powers_of_ten(field, title, low, high, every=1):
 
 
 _EXPONENT = "'' + round(log(datum.value) / LN10)"
+# Vega's `replace` changes only the first match, so 1 is listed twice, for the exponent 11.
 for _plain, _raised in zip("-01123456789", "⁻⁰¹¹²³⁴⁵⁶⁷⁸⁹", strict=True):
     _EXPONENT = f"replace({_EXPONENT}, '{_plain}', '{_raised}')"
 _POWER = f"datum.value >= 0.01 && datum.value <= 1000 ? '' + datum.value : '10' + {_EXPONENT}"

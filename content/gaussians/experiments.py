@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorable import Point, Slider, experiment, iterate, shapes
-from geometry import apply, cosine, inner, norm, vector
+from geometry import apply, degrees_between, inner, norm, vector
 from methods import PAIR, names
 from normals import (
     LOG,
@@ -46,7 +46,7 @@ eta = Slider(0.05, 1, step=0.05, default=0.6, label="Step size η")
 
 STEPS = 30
 ORIGIN = np.array([-1.5, 1.0])
-X = np.linspace(-4, 4, 161)
+X_DOMAIN = (-4, 4)
 ALONG = np.linspace(0, 1, 25)
 HALVED = 1 / 2.0 ** np.arange(10)
 SYSTEMS = {"sigma": SIGMA, "log": LOG, "square": SQUARE}
@@ -57,9 +57,9 @@ GAPS = {"natural": "natural", "corrected": "corrected"}
 RACE = {"plain, σ": "plain", "natural, σ": "natural", "natural, log σ": "natural-other"}
 
 # Each view is (horizontal domain, vertical domain).
-AROUND = ((-3.3, 0.5), (0, 3.8))
-RUNS, LOG_RUNS = ((-2, 0.5), (0.7, 3.2)), ((-1.6, 0.2), (-0.4, 1.4))
-LANDINGS = ((-1.9, 1.9), (0.4, 3.6))
+AROUND_VIEW = ((-3.3, 0.5), (0, 3.8))
+RUNS_VIEW, LOG_RUNS_VIEW = ((-2, 0.5), (0.7, 3.2)), ((-1.6, 0.2), (-0.4, 1.4))
+LANDINGS_VIEW = ((-1.9, 1.9), (0.4, 3.6))
 VIEWS = {
     "sigma": ((-2.4, 0.4), (0, 2.8)),
     "log": ((-2.4, 0.4), (-1.2, 1.6)),
@@ -71,7 +71,7 @@ def bell(w):
     """The graph of each density, sampled where it bends and then out to both edges."""
     z = np.concatenate([[-40], np.linspace(-4, 4, 49), [40]])
     w = w[..., None, :]
-    x = np.clip(w[..., 0] + w[..., 1] * z, X[0], X[-1])
+    x = np.clip(w[..., 0] + w[..., 1] * z, *X_DOMAIN)
     return shapes.path(vector(x, density(x, w)))
 
 
@@ -92,10 +92,10 @@ def scenery():
     centers = np.array([(mu, s) for s, gap in rows for mu in np.arange(-1.2, 1.3, gap)])
     mu = np.linspace(-3, 3, 41)
     return {name: levels(VIEWS[name], system) for name, system in SYSTEMS.items()} | {
-        "around": levels(AROUND),
-        "landings": levels(LANDINGS),
-        "runs": levels(RUNS),
-        "log_runs": levels(LOG_RUNS, LOG),
+        "around": levels(AROUND_VIEW),
+        "landings": levels(LANDINGS_VIEW),
+        "runs": levels(RUNS_VIEW),
+        "log_runs": levels(LOG_RUNS_VIEW, LOG),
         "rulers": shapes.path(shapes.ellipse(centers, fisher(centers), radius=0.25, points=25)),
         "origin": shapes.path(ORIGIN[None]),
         "flow": shapes.path(natural_flow(ORIGIN, ALONG)),
@@ -171,8 +171,7 @@ def touching(start, radius):
     u = np.stack([-gradient(start), -natural_gradient(start)])
     moves = radius * u / norm(u, F)[:, None]
     return {
-        "best": best,
-        "miss": np.degrees(np.arccos(np.minimum(cosine(moves, best - start), 1))),
+        "miss": degrees_between(moves, best - start),
         "ellipse": shapes.path(ellipse[::6]),
         "contour": shapes.path(contour),
         "moves": shapes.arrows(start, moves, method=names(PAIR)[:, 0]),

@@ -8,15 +8,16 @@ import altair as alt
 import audits  # noqa: F401
 from experiments import (  # noqa: F401
     ADDED,
-    AROUND,
+    AROUND_VIEW,
     FLOWS,
     GAPS,
-    LANDINGS,
-    LOG_RUNS,
+    LANDINGS_VIEW,
+    LOG_RUNS_VIEW,
     RACE,
-    RUNS,
+    RUNS_VIEW,
     STEPS,
     VIEWS,
+    X_DOMAIN,
     added,
     bent,
     flows,
@@ -34,16 +35,14 @@ from explorable import chart, marks
 from explorable.marks import color
 from layers import cross, curves, falling, key, logarithmic, pointing, powers_of_ten, walked
 from methods import PAIR, colored, stroke, stroked
-from normals import (
-    TARGET,
-)
+from normals import TARGET
 
 # isort: off
 # Sliders appear in this order.
 from experiments import eta, spot, center, start, width, radius  # noqa: F401
 
-PAIRS = ((-1.2, 2.2), (0, 2.6))
-NEIGHBOURS = ((-2, 2), (0, 3.8))
+PAIR_VIEW = ((-1.2, 2.2), (0, 2.6))
+NEIGHBOURS_VIEW = ((-2, 2), (0, 3.8))
 CLOSE_UP = ((-1.6, 1.6), (-1.6, 1.6))
 
 INK, GRAY = color("ink"), color("gray")
@@ -60,7 +59,7 @@ def close_up():
 
 
 def densities(top, title):
-    return marks.axes((-4, 4), (0, top), "x", "density").properties(title=title, height=215)
+    return marks.axes(X_DOMAIN, (0, top), "x", "density").properties(title=title, height=215)
 
 
 def filled(table, fill):
@@ -87,7 +86,7 @@ def ribbon(table, fill="natural"):
 def pair_points(pair):
     """Two points of the (μ, σ) plane, level with each other and 1 apart."""
     segment = marks.lines(pair.segment, color=GRAY) + marks.dots(pair.other, color=GRAY, size=90)
-    return (marks.axes(*PAIRS, "μ", "σ") + segment).properties(title="The parameters")
+    return (marks.axes(*PAIR_VIEW, "μ", "σ") + segment).properties(title="The parameters")
 
 
 @chart
@@ -146,7 +145,7 @@ def outlines(exact, ellipse):
 def neighbours_map(scenery, neighbours):
     """Fisher ellipses, which grow in proportion to σ, and one true contour of KL."""
     field = marks.lines(scenery.rulers, color=color("natural"), strokeWidth=1, opacity=0.35)
-    frame = marks.axes(*NEIGHBOURS, "μ", "σ").properties(title="The parameters")
+    frame = marks.axes(*NEIGHBOURS_VIEW, "μ", "σ").properties(title="The parameters")
     notes = note("equal KL", 0, INK) + note("Fisher ellipse", 1, color("natural"))
     return frame + field + outlines(neighbours.exact, neighbours.ellipse) + notes
 
@@ -176,7 +175,7 @@ def touched(ellipse, contour, moves, point):
 def touching_map(scenery, touching):
     """A Fisher ellipse among the contours of the loss. One contour just touches it."""
     drawn = touched(touching.ellipse, touching.contour, touching.moves, touching.point)
-    return landscape(AROUND, scenery.around, "Contours of the loss") + drawn
+    return landscape(AROUND_VIEW, scenery.around, "Contours of the loss") + drawn
 
 
 @chart(aspect="equal")
@@ -213,21 +212,23 @@ def flows_square(scenery, flows):
 @chart(aspect="equal")
 def added_sigma(scenery, added):
     """Two runs of natural steps. They leave the natural flow, and each other, as η grows."""
-    frame = landscape(RUNS, scenery.runs, "Drawn in (μ, σ)")
+    frame = landscape(RUNS_VIEW, scenery.runs, "Drawn in (μ, σ)")
     return frame + ribbon(scenery.flow) + walked(added.paths, added.stops, ADDED)
 
 
 @chart(aspect="equal")
 def added_log(scenery, added):
     """The same two runs with log σ upwards."""
-    frame = landscape(LOG_RUNS, scenery.log_runs, "Drawn in (μ, log σ)", "log σ", goal=0)
+    frame = landscape(LOG_RUNS_VIEW, scenery.log_runs, "Drawn in (μ, log σ)", "log σ", goal=0)
     return frame + ribbon(scenery.log_flow) + walked(added.log_paths, added.log_stops, ADDED)
 
 
 @chart(aspect="equal")
 def bent_steps(scenery, bent):
     """One step in two coordinate systems. The corrected steps stay closer to the geodesic."""
-    frame = landscape(LANDINGS, scenery.landings, "One step") + ribbon(scenery.geodesic, "gray")
+    frame = landscape(LANDINGS_VIEW, scenery.landings, "One step") + ribbon(
+        scenery.geodesic, "gray"
+    )
     frame += marks.dots(bent.geodesic_end, color=GRAY, size=60)
     straight = curves(bent.straight, ADDED)
     straight += marks.dots(bent.straight_ends, size=45).encode(**colored(ADDED))

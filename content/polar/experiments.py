@@ -19,7 +19,7 @@ from bowl import (
     straight_step,
 )
 from explorable import Point, Slider, experiment, iterate, shapes
-from geometry import apply, cosine, heading, norm, vector
+from geometry import apply, degrees_between, heading, norm, vector
 from methods import names
 
 eta = Slider(0.05, 0.7, step=0.05, default=0.5, label="Step size η")
@@ -140,7 +140,7 @@ def directions(spot):
     in_plane = apply(jacobian(spot), both)
     ruler = shapes.ellipse(spot, metric(spot), radius=RULER)
     return {
-        "miss": np.degrees(np.arccos(np.clip(cosine(in_plane[0], MINIMUM - p), -1, 1))),
+        "miss": degrees_between(in_plane[0], MINIMUM - p),
         "reach": RULER / spot[0],
         "rectangle": shapes.arrows(spot, both, length=0.55, method=NAMES[:2, 0]),
         "plane": shapes.arrows(p, in_plane, length=0.7, method=NAMES[:2, 0]),

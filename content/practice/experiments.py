@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorable import Point, Slider, experiment, iterate, shapes
-from geometry import cosine, heading, inner, natural, norm, softmax, vector
+from geometry import cosine, degrees_between, heading, inner, natural, norm, softmax, vector
 from line_fit import (
     FISHER,
     IDENTITY,
@@ -51,7 +51,7 @@ plain_power = Slider(-2, 6.5, step=0.5, default=-1, label="Plain, log₂ η")
 natural_power = Slider(-2, 6.5, step=0.5, default=-1, label="Natural, log₂ η")
 sampled_eta = Slider(0.1, 1, step=0.1, default=0.5, label="Step size η")
 
-STEPS = 60
+STEPS, MISFIT_STEPS = 60, 30
 OPTIMUM = optimum()
 CURVATURES = np.linalg.eigvalsh(FISHER)
 STABLE_BELOW = 2 / CURVATURES[1]
@@ -63,7 +63,7 @@ DAMPINGS = np.logspace(-2, 2, 41)
 
 POLICY_STEPS = 15_000
 POLICY_ETAS = 2 ** np.arange(-2, 6.75, 0.5)
-MOMENTS = np.unique(np.geomspace(1, POLICY_STEPS, 130).round().astype(int))
+PLOTTED_STEPS = np.unique(np.geomspace(1, POLICY_STEPS, 130).round().astype(int))
 RUNS, PULLS = 200, 500
 
 TRIO = {"plain": "plain", "natural": "natural", "empirical": "empirical"}
@@ -167,7 +167,7 @@ def here(start):
     squares = (PHI[:SHOWN] @ start - Y[:SHOWN]) ** 2
     return {
         "cosine": cosine(u[0], u[1]),
-        "degrees": np.degrees(np.arccos(np.clip(cosine(u[0], u[1]), -1, 1))),
+        "degrees": degrees_between(u[0], u[1]),
         "line": prediction(start),
         "weights": {"x": X[:SHOWN], "y": Y[:SHOWN], "share": squares / squares.sum()},
         "ellipses": shapes.path(shapes.ellipse(np.zeros(2), alike), method=names(FISHERS)),
@@ -191,7 +191,7 @@ def misfit(noise):
 
     goal = optimum(noise)
     metrics = np.stack([FISHER, empirical_fisher(goal, noise)])
-    losses = excess(iterate(step, np.stack([goal + 0.2] * 2), steps=30), noise).T
+    losses = excess(iterate(step, np.stack([goal + 0.2] * 2), steps=MISFIT_STEPS), noise).T
     ellipses = shapes.ellipse(np.zeros(2), metrics, radius=0.3)
     return {
         "ratio": np.trace(metrics[1]) / np.trace(metrics[0]),
@@ -282,7 +282,7 @@ def tuning():
     return {
         "needed": needed,
         "fewest": needed.min(axis=1),
-        "plain_curves": by_plain[MOMENTS].T,
+        "plain_curves": by_plain[PLOTTED_STEPS].T,
         "table": {"x": POLICY_ETAS, "steps": needed, "method": names(POLICIES)},
     }
 
@@ -291,7 +291,7 @@ def policy_run(method, eta, curve, needed):
     return {
         "eta": eta,
         "needed": needed,
-        "curve": {"x": MOMENTS, "y": curve, "method": method},
+        "curve": {"x": PLOTTED_STEPS, "y": curve, "method": method},
         "marked": {"x": eta, "steps": needed, "method": method},
     }
 
@@ -306,7 +306,7 @@ def plain_run(tuning, plain_power):
 def natural_run(natural_power):
     eta = 2.0**natural_power
     needed = steps_to_goal(natural_policy(eta, np.arange(200))[:, 0])
-    return policy_run("natural", eta, natural_policy(eta, MOMENTS)[:, 0], needed)
+    return policy_run("natural", eta, natural_policy(eta, PLOTTED_STEPS)[:, 0], needed)
 
 
 @experiment
@@ -322,7 +322,6 @@ def sampled(sampled_eta):
     steps = np.arange(0, PULLS + 1, 5)
     shares = np.transpose(shares)
     return {
-        "shares": shares,
         "right": shares[:, -1],
         "wrong": (p[..., 1] >= GOAL).mean(axis=1),
         "table": {"x": steps, "y": shares[:, steps], "method": names(POLICIES)},

@@ -11,6 +11,7 @@ from experiments import (  # noqa: F401
     DAMPED,
     DIAGONAL,
     FISHERS,
+    MISFIT_STEPS,
     OPTIMUM,
     POLICIES,
     POLICY_STEPS,
@@ -44,9 +45,7 @@ from explorable.marks import color
 from layers import cross, curves, falling, key, logarithmic, named, pointing, powers_of_ten, walked
 from line_fit import N  # noqa: F401
 from methods import colored, stroke, stroked
-from three_arms import (
-    GOAL,
-)
+from three_arms import GOAL
 
 # isort: off
 # Sliders appear in this order.
@@ -64,14 +63,14 @@ def moves(extent, title, x_title="change in intercept"):
     return frame.properties(title=title)
 
 
-def data_frame(title):
+def data_axes(title):
     return marks.axes((0, 6.5), (-5, 35)).properties(title=title, height=268)
 
 
 def data_and_fit(scenery, title):
     points = marks.dots(scenery.data, color=color("gray"), size=14, opacity=0.6)
     best_line = marks.lines(scenery.best_line, color=color("gray"), strokeWidth=1)
-    return data_frame(title) + points + best_line
+    return data_axes(title) + points + best_line
 
 
 def losses(table, methods, steps):
@@ -156,7 +155,7 @@ def weighted_data(here):
     """The data, each point with an area proportional to its squared residual."""
     area = alt.Size("share:Q", scale=alt.Scale(domain=[0, 0.3], range=[0, 1200]), legend=None)
     points = marks.dots(here.weights, color=color("empirical"), opacity=0.45).encode(size=area)
-    return data_frame("Each point's weight") + points + marks.lines(here.line, color=color("ink"))
+    return data_axes("Each point's weight") + points + marks.lines(here.line, color=color("ink"))
 
 
 @chart
@@ -177,7 +176,7 @@ def misfit_rulers(misfit):
 @chart
 def misfit_losses(misfit):
     """Loss of a natural and an empirical run that start close to the minimum."""
-    return losses(misfit.losses, FISHERS, 30)
+    return losses(misfit.losses, FISHERS, MISFIT_STEPS)
 
 
 @chart(drag=start, aspect="equal")

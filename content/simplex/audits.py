@@ -8,7 +8,7 @@ import numpy as np
 from experiments import (  # noqa: F401
     LAST,
     STEP,
-    THREE,
+    THREE_WAY_TARGET,
     census,
     cliff,
     eta,
@@ -167,10 +167,10 @@ def eg_is_natural_in_logits(runs, eta):
 @audit
 def arrows_are_small_steps(model):
     """The drawn directions are those of small natural, EG and logit steps."""
-    p, h = model.p, 1e-7
+    p, q, h = model.p, THREE_WAY_TARGET, 1e-7
     _, natural, logit = velocities(p)
-    ends = [natural_step(p, THREE, h), softmax(exponentiated_step(np.log(p), THREE, h))]
-    ends.append(softmax(logit_step(np.log(p), THREE, h)))
+    ends = [natural_step(p, q, h), softmax(exponentiated_step(np.log(p), q, h))]
+    ends.append(softmax(logit_step(np.log(p), q, h)))
     return close((np.stack(ends) - p) / h, np.stack([natural, natural, logit]), 1e-5)
 
 

@@ -32,11 +32,12 @@ STEP, TOKEN = np.arange(LAST + 1), np.arange(1, 8)
 METHODS = {"PGD": "plain", "natural": "natural", "logit": "plain-log", "EG": "natural-other"}
 NATURAL_PAIR = {name: METHODS[name] for name in ("natural", "EG")}
 NAMES = names(METHODS)
-THREE = np.array([0.5, 0.2, 0.3])
+THREE_WAY_TARGET = np.array([0.5, 0.2, 0.3])
 RULER = 0.16
 # Two moves that keep the total, and so span every move between three probabilities.
 MOVES = np.array([[-1.0, 1, 0], [-1.0, 0, 1]])
 TUNED = ("eta", "start_tail", "target_tail")
+# The census holds an outcome as its index here.
 OUTCOMES = np.array(["PGD infinite", "natural lower", "PGD lower"])
 
 
@@ -103,11 +104,12 @@ def cliff(target_tail, model_tail):
     q, tails = target(target_tail), np.append([1e-99, 1e-6], 0.6 * np.linspace(0.01, 1, 100) ** 2)
     split = np.stack([1 - target_tail, target_tail])
     along = kl(split, np.log(np.column_stack([1 - tails, tails])))
+    divergence = kl(q, np.log(target(model_tail)))
     return {
-        "kl": kl(q, np.log(target(model_tail))),
+        "kl": divergence,
         "pull": target_tail / np.array(model_tail),
         "curve": {"x": tails, "y": np.minimum(along, 1.2)},
-        "here": {"x": model_tail, "y": kl(q, np.log(target(model_tail)))},
+        "here": {"x": model_tail, "y": divergence},
     }
 
 
@@ -124,8 +126,8 @@ def factors(eta, target_tail, start_tail):
 
 
 def velocities(p):
-    """How p begins to move under each method."""
-    slope, error = -THREE / p, p - THREE
+    """How p begins to move under the Euclidean, natural and logit steps."""
+    slope, error = -THREE_WAY_TARGET / p, p - THREE_WAY_TARGET
     euclidean = slope.mean(axis=-1, keepdims=True) - slope
     return euclidean, -error, -p * (error - (p * error).sum(axis=-1, keepdims=True))
 
@@ -141,7 +143,7 @@ def scenery():
     points = shapes.lattice(x, y)
     p = triangle.distribution_at(points, least=0)
     inside = np.linalg.norm(place(p) - points, axis=-1) < 1e-9
-    loss = np.where(inside, kl(THREE, np.log(p)), np.nan)
+    loss = np.where(inside, kl(THREE_WAY_TARGET, np.log(p)), np.nan)
     spread = triangle.interior(8)
     euclidean, natural, logit = (
         shapes.arrows(place(spread), place(v), 0.055) for v in velocities(spread)
@@ -172,6 +174,7 @@ def model(probe):
 
 @experiment(live=True)
 def unfloored(eta, target_tail, start_tail):
+    """Whether EG ends in NaN when its gradient has no floor."""
     q = target(target_tail)
     log_p = iterate(
         lambda z: log_softmax(z + eta * q / np.exp(z)), np.log(initial(start_tail)), steps=LAST

@@ -15,7 +15,7 @@ from experiments import (  # noqa: F401
     NATURAL_PAIR,
     OUTCOMES,
     RULER,
-    THREE,
+    THREE_WAY_TARGET,
     by_start,
     by_target,
     census,
@@ -30,7 +30,7 @@ from experiments import (  # noqa: F401
 )
 from explorable import chart, marks
 from explorable.marks import color
-from layers import cross, curves, logarithmic, named, powers_of_ten
+from layers import cross, curves, logarithmic, named, powers_of_ten, rulers
 from methods import colored, stroked
 from triangle import place
 
@@ -100,8 +100,8 @@ def probabilities(drawn, moment):
     bars = alt.Chart(drawn.goal).mark_bar(color=color("faint"), opacity=0.6).encode(x, y)
     aside = alt.ExprRef(f"(indexof({list(METHODS)}, datum.method) - 1.5) * 7")
     dots = alt.Chart(moment.table).mark_circle(size=48, opacity=1, xOffset=aside)
-    drawn = bars + dots.encode(x, y, tooltip=tips, **colored(METHODS))
-    return drawn.properties(title="Model (dots) and target (bars)", height=170)
+    layers = bars + dots.encode(x, y, tooltip=tips, **colored(METHODS))
+    return layers.properties(title="Model (dots) and target (bars)", height=170)
 
 
 @chart
@@ -110,8 +110,8 @@ def tail_mass(drawn, steps, target_tail):
     y = square_root("tail", "tokens 5–7")
     goal = alt.Chart(alt.InlineData([{}])).mark_rule(color=color("faint"), strokeWidth=5)
     lines = over_time(alt.Chart(drawn.progress), y, steps)
-    drawn = goal.encode(y=alt.YDatum(target_tail, type="quantitative")) + lines
-    return drawn.properties(title="Tail mass (target in grey)", height=170)
+    layers = goal.encode(y=alt.YDatum(target_tail, type="quantitative")) + lines
+    return layers.properties(title="Tail mass (target in grey)", height=170)
 
 
 @chart
@@ -159,14 +159,12 @@ def three_outcomes(model):
 @chart(drag=probe, aspect="equal")
 def fisher_rulers(scenery, model):
     """Moves of equal Fisher length form ellipses that flatten against the triangle's edges."""
-    faint = marks.lines(scenery.rulers, color=color("natural"), strokeWidth=1, opacity=0.5)
-    bold = marks.lines(model.ruler, color=color("natural"), strokeWidth=2.5)
-    return (three_outcomes(model) + faint + bold).properties(width=360)
+    return (three_outcomes(model) + rulers(scenery.rulers, model.ruler)).properties(width=360)
 
 
 def flow(scenery, model, name, method, title):
     field = marks.arrows(scenery[name], color(method), width=1, opacity=0.6)
-    goal = cross(place(THREE))
+    goal = cross(place(THREE_WAY_TARGET))
     drawn = (
         marks.contours(scenery.levels) + field + goal + marks.arrows(model[name], color(method), 3)
     )
