@@ -26,12 +26,6 @@ def pointing(table, methods, width=2.5):
     return alt.layer(*layers)
 
 
-def rulers(fixed, moving):
-    """The metric's ellipses: faint ones all over, and a bold one at the reader's point."""
-    faint = marks.lines(fixed, color=color("natural"), strokeWidth=1, opacity=0.5)
-    return faint + marks.lines(moving, color=color("natural"), strokeWidth=2.5)
-
-
 def walked(paths, stops, methods, size=32):
     """Each method's path, with a dot at each of its stops."""
     shown = alt.FieldOneOfPredicate(field="method", oneOf=list(methods))

@@ -27,7 +27,7 @@ from experiments import (  # noqa: F401
 )
 from explorable import chart, marks
 from explorable.marks import color
-from layers import cross, falling, key, logarithmic, named, pointing, powers_of_ten, rulers, walked
+from layers import cross, falling, key, logarithmic, named, pointing, powers_of_ten, walked
 from methods import PAIR, colored, stroked
 
 # isort: off
@@ -116,6 +116,11 @@ def segment_plane(scenery, segment, directions):
     """The same segment in the plane: an arc whose length depends on its place and direction."""
     arc = marks.lines(segment.plane, color=color("ink"), strokeWidth=4)
     return plane(scenery) + arc + here(directions)
+
+
+def rulers(fixed, moving):
+    faint = marks.lines(fixed, color=color("natural"), strokeWidth=1, opacity=0.5)
+    return faint + marks.lines(moving, color=color("natural"), strokeWidth=2.5)
 
 
 @chart(drag=spot, aspect="equal")

@@ -30,7 +30,7 @@ from experiments import (  # noqa: F401
 )
 from explorable import chart, marks
 from explorable.marks import color
-from layers import cross, curves, logarithmic, named, powers_of_ten, rulers
+from layers import cross, curves, logarithmic, named, powers_of_ten
 from methods import colored, stroked
 from triangle import place
 
@@ -159,7 +159,9 @@ def three_outcomes(model):
 @chart(drag=probe, aspect="equal")
 def fisher_rulers(scenery, model):
     """Moves of equal Fisher length form ellipses that flatten against the triangle's edges."""
-    return (three_outcomes(model) + rulers(scenery.rulers, model.ruler)).properties(width=360)
+    faint = marks.lines(scenery.rulers, color=color("natural"), strokeWidth=1, opacity=0.5)
+    bold = marks.lines(model.ruler, color=color("natural"), strokeWidth=2.5)
+    return (three_outcomes(model) + faint + bold).properties(width=360)
 
 
 def flow(scenery, model, name, method, title):
