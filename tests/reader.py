@@ -38,6 +38,11 @@ def figure(page, number=1):
 
 def move(within, name, value):
     within.locator(f'input[name="{name}"]').first.fill(f"{value:g}")
+    settle(within)
+
+
+def settle(within):
+    """Wait for the end of the next frame."""
     within.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
 
 

@@ -13,6 +13,7 @@ async function nextSource(after = "") {
   const { dataset } = /** @type {HTMLElement} */ (source.getElementById("_serving"));
   const { version = "" } = dataset;
   delete dataset.version;
+  source.getElementById("_fonts")?.remove(); // Only a hint, which a new word in italics can change.
   const blocks = [...(source.querySelector(".text")?.childNodes ?? [])];
   for (const block of blocks) block.remove();
   return { version, frame: source.documentElement, blocks };

@@ -1,5 +1,7 @@
 """Charts as people write them in Altair, with none of the theme's helpers."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -76,3 +78,28 @@ def test_dates_keep_their_day_and_categories_their_order(page):
     expect(x_labels(own)).to_have_text(["Jan 22", "Jan 23"])
     expect(x_labels(from_experiment)).to_have_text(["Jan 22", "Jan 23"])
     expect(x_labels(levels)).to_have_text(["low", "high"])
+
+
+RARE = {
+    "a fitted line": ('DOTS.transform_regression("x", "y").mark_line()', ".mark-line path"),
+    "nearest points": (
+        "DOTS.add_params(alt.selection_point(nearest=True))",
+        ".mark-path path >> nth=0",
+    ),
+    "a map": (
+        """alt.Chart(alt.InlineData([{"type": "Polygon", "coordinates": [[[0, 0], [0, 9], [9, 0], [0, 0]]]}])).mark_geoshape()""",
+        ".mark-shape path",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", RARE)
+def test_the_rest_of_vega_is_loaded_only_for_a_chart_that_needs_it(visit, project, kind):
+    drawn, shape = RARE[kind]
+    dots = 'DOTS = alt.Chart(alt.InlineData([{"x": 0, "y": 1}, {"x": 2, "y": 3}])).mark_point().encode(x="x:Q", y="y:Q")'
+    for name, chart in (("common", "DOTS"), ("rare", drawn)):
+        project.essay("{{ figure(c) }}", f"{dots}\n@chart\ndef c(): return {chart}", name)
+    out = project.publish()
+    assert "vega-whole" not in (out / "common/index.html").read_text()
+    live = figure(visit(out / "rare/index.html")).locator(".live")
+    expect(live.locator(shape)).to_have_attribute("d", re.compile(r"M[\d.]+,"))

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import bowl
 import tokens
 from projects import ROOT
-from reader import ESSAYS, PAGES, center, figure, move, plot_size, points, swipe
+from reader import ESSAYS, PAGES, center, figure, move, plot_size, points, settle, swipe
 from triangle import grouped, place
 
 EVERYWHERE = pytest.mark.parametrize(
@@ -122,9 +122,7 @@ def test_every_figure_holds_at_each_end_of_each_control(visit, series, address):
             pictures = set()
             for key in ("Home", "PageUp", "End"):
                 slider.press(key)
-                shown.evaluate(
-                    "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
-                )
+                settle(shown)
                 picture = (
                     shown.locator(".panels").inner_html() + shown.locator(".caption").inner_text()
                 )

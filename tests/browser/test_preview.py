@@ -1,4 +1,5 @@
 import http.client
+import re
 import subprocess
 from urllib.parse import urlsplit
 
@@ -7,19 +8,30 @@ from playwright.sync_api import expect
 
 from projects import COMMAND, LAB
 
+MARKDOWN = """
+<div style="height: 3000px"></div>
+
+Old {{ descent.x[1] }}.
+
+- At {{ rate }}, see [@fig:a]. ![](dot.svg)
+
+{% call figure(position, label="fig:a") %}A caption.{% endcall %}
+"""
+DOT = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
+
 
 @pytest.fixture
 def url(project):
     project.write("../scale.txt", "4")
     lab = LAB.replace("4.0", "float(np.loadtxt('../../scale.txt'))")
-    project.essay('<div style="height: 3000px"></div>\n\nOld {{ descent.x[1] }}.', lab)
+    project.essay(MARKDOWN, lab).write("essay/dot.svg", DOT)
     command = [*COMMAND, "serve", "--port", "0"]
     with subprocess.Popen(command, cwd=project.root, stdout=subprocess.PIPE, text=True) as server:
         yield server.stdout.readline().split()[-1]
         server.kill()
 
 
-def test_edits_reload_the_page_and_errors_show_in_it(visit, project, url):
+def test_edits_and_errors_show_in_the_open_page(visit, project, url):
     page = visit(f"{url}essay/", "#rate=1.5")
     sentence = page.locator(".text > p")
     expect(sentence).to_have_text("Old -2.")
@@ -35,6 +47,29 @@ def test_edits_reload_the_page_and_errors_show_in_it(visit, project, url):
     project.write("../templates/style/custom.css", "p { color: rgb(1, 2, 3) }")
     expect(sentence).to_have_css("color", "rgb(1, 2, 3)")
     assert page.evaluate("scrollY") == 1234
+    page.close()
+
+
+def test_new_prose_comes_without_a_reload_and_works(visit, project, url):
+    page = visit(f"{url}essay/", "#rate=1.5")
+    page.wait_for_event("request", lambda request: re.search(r"after=\d", request.url))
+    page.evaluate("window.loadedOnce = true")
+    project.edit("essay/index.md", "- At", "A paragraph.\n\n- Now at")
+    expect(page.locator(".text > :is(p, ul)")).to_have_text(
+        ["Old -2.", "A paragraph.", "Now at 1.5, see Figure 1."]
+    )
+    project.edit("essay/index.md", "A caption.", "Other *words*.")
+    expect(page.locator(".caption")).to_have_text("Figure 1. Other words.")
+    project.edit("essay/index.md", "A paragraph.\n\n", "")
+    expect(page.locator(".text > p")).to_have_text(["Old -2."])
+    page.locator("li [role=slider]").press("ArrowRight")
+    expect(page.locator(".text > p")).to_have_text("Old -2.4.")
+    page.locator("a.cross-ref").focus()
+    expect(page.get_by_role("tooltip")).to_contain_text("Other words.")
+    assert page.evaluate("window.loadedOnce")
+
+    project.write("essay/dot.svg", DOT.replace("9", "20"))
+    expect(page.locator("img")).to_have_js_property("naturalWidth", 20)
     page.close()
 
 

@@ -172,3 +172,9 @@ def test_the_command_shows_no_traceback(project, code):
         ("content/essay/helpers.py:2: ValueError", "content/essay/lab.py:1: Python crashed")
     )
     assert "Traceback" not in failed.stderr
+
+
+def test_a_broken_lab_does_not_make_the_names_it_imports_unknown(project):
+    project.write("essay/numbers_used.py", "FIRST = SECOND = 1")
+    project.essay("{{ SECOND }}", "from numbers_used import (\n    FIRST,\n    SECOND,\n)\n1 / 0")
+    assert [error.split()[0] for error in project.errors()] == ["lab.py:6:"]

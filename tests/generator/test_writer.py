@@ -78,7 +78,7 @@ def test_a_full_disk_leaves_the_old_site(out, monkeypatch):
     assert list(out.parent.iterdir()) == [out]
 
 
-def write_until(out, last_event):
+def write_until(out, files, last_event):
     """Die, as by SIGKILL, just before the nth thing done to the file system."""
     events = iter(range(last_event))
     sys.addaudithook(
@@ -88,23 +88,33 @@ def write_until(out, last_event):
             and os._exit(9)
         )
     )
-    write_site(out, NEW)
+    write_site(out, files)
 
 
-def test_killed_at_any_moment_it_leaves_a_whole_site(out):
+@pytest.mark.parametrize("new", [NEW, OLD | {"index.html": b"edited"}], ids=["many", "one"])
+def test_killed_at_any_moment_it_leaves_a_whole_site(out, new):
     seen = []
     for last_event in range(1000):
         write_site(out, OLD)
         process = multiprocessing.get_context("fork").Process(
-            target=write_until, args=(out, last_event)
+            target=write_until, args=(out, new, last_event)
         )
         process.start()
         process.join()
-        seen.append([OLD, NEW].index(site_in(out)))
+        seen.append([OLD, new].index(site_in(out)))
         if process.exitcode == 0:
             break
     assert seen == sorted(seen)
     assert min(seen.count(0), seen.count(1)) > 1
+
+
+def test_a_built_file_that_was_changed_or_removed_is_written_again(out):
+    (out / "same.css").write_bytes(b"edit")
+    write_site(out, OLD)
+    assert site_in(out) == OLD
+    (out / "gone/index.html").unlink()
+    write_site(out, OLD)
+    assert site_in(out) == OLD
 
 
 def test_builds_at_once_do_not_mix(out):

@@ -35,6 +35,7 @@ def rows_at(eta, target, start):
 
 
 def figure():
+    alt.data_transformers.disable_max_rows()
     settings = itertools.product(*(SLIDERS[name][0].tolist() for name in list(SLIDERS)[:3]))
     rows = [row for setting in settings for row in rows_at(*setting)]
     table = pd.DataFrame(rows, columns=["e", "q", "s", "m", "t", "kl", *SECTORS])
@@ -54,6 +55,5 @@ def figure():
     return both.add_params(*sliders).transform_filter(chosen)
 
 
-alt.data_transformers.disable_max_rows()
 if __name__ == "__main__":
     figure().save("index.html", inline=True)
