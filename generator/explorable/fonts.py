@@ -23,7 +23,7 @@ def fonts_used(html: str, prose: str, labels: str) -> dict[str, str]:
     fonts = {"1em Source Serif": _letters(prose), "1em Source Sans": _letters(labels)}
     if "<em>" in html:
         fonts["italic 1em Source Serif"] = "a"
-    return fonts | {font: "a" for name, font in _MATH_FONTS.items() if f'{name}"' in html}
+    return fonts | {font: "a" for name, font in _MATH_FONTS.items() if name in html}
 
 
 def _letters(text: str) -> str:

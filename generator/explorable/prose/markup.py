@@ -15,10 +15,13 @@ from markdown.extensions import (
     tables,
 )
 from markdown.inlinepatterns import InlineProcessor
+from markdown.treeprocessors import Treeprocessor
+from markdown.util import AtomicString
 from pymdownx import details, saneheaders, tabbed
 
 from explorable.prose.pieces import TOKEN, Code, Figure, Formula, Page, escape
 
+_INLINE_MARK = re.compile(r"""[*_~`\[<>&'"\\]|--|\.\.\.|  \n""")
 _PARAGRAPH = re.compile(r"(<p(?: [^<>]*)?>)((?:[^<]++|<(?!/?p[ >]))*+)</p>")
 _PHRASE_TAG = re.compile(r"<(/?)(?:a|em|strong|span|del)\b")
 
@@ -36,6 +39,15 @@ class _BracketedSpan(InlineProcessor):
         return span, m.start(), m.end()
 
 
+class _PlainText(Treeprocessor):
+    """Marks text in which no inline pattern could match, sparing it some thirty searches."""
+
+    def run(self, root: Element) -> None:
+        for element in root.iter():
+            if element.text and not _INLINE_MARK.search(element.text):
+                element.text = AtomicString(element.text)
+
+
 class _Reader(threading.local):
     """One for each thread, since setting it up takes as long as reading a short page."""
 
@@ -46,6 +58,7 @@ class _Reader(threading.local):
         extensions.append(tabbed.makeExtension(alternate_style=True))
         self.markdown = Markdown(extensions=extensions, output_format="html")
         self.strikes = False
+        self.markdown.treeprocessors.register(_PlainText(), "plain_text", 21)
         span = _BracketedSpan(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\{:? ?([.#][^{}\n]*+)\}")
         self.markdown.inlinePatterns.register(span, "bracketed_span", 175)
 
