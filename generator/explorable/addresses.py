@@ -52,7 +52,7 @@ def check_cross_links(site: Site, summaries: Mapping[str, "Summary"]) -> None:
         fragment = unquote(link.fragment)
         try:
             if (target := summaries.get(link.target)) is None:
-                remedy = suggest(link.target, site.names, "Remove the link.")
+                remedy = suggest(link.target, site.names - {""}, "Remove the link.")
                 raise AuthorError(f"There is no page `{link.target}` any more.", remedy)
             if "=" in link.fragment:
                 check_setting(link.fragment, target.controls)
@@ -126,8 +126,11 @@ class Addresses:
         name = re.sub(
             r"^\.$|(^|/)index\.(md|html)$|\.(md|html)$", "", published_name(path, self.site.content)
         )
-        if path.is_file() and path.suffix != ".md":
-            return None
+        if path.suffix != ".md" and not path.is_dir():
+            # A file of this name comes first, so one that appears later changes the link.
+            self.ledger[str(path)] = self.cache.current(str(path))
+            if path.is_file():
+                return None
         return name if name in self.site.names else None
 
     def _read(self, path: Path, written: str) -> bytes:

@@ -34,7 +34,9 @@ class Composer:
             ledger.update(lab.ledger if lab else {})
             return replace(article, identity=digest(key, sorted(ledger.items())))
 
-        return self.cache.remember(("article", page.name), key, ledger, compute)
+        return self.cache.remember(
+            ("article", page.name, self.site.single_file), key, ledger, compute
+        )
 
 
 class Articles:

@@ -16,6 +16,7 @@ from explorable.theme import Theme
 
 # Folders that start with `_` hold no pages, so no page can collide with these.
 THEME_FOLDER, DATA_FOLDER = "_theme", "_data"
+_RELATIVE_URL = re.compile(r"""url\(\s*+["']?+(?![\w+.-]+:|[/#]|%23)""")
 _FONT_FACE = re.compile(r"@font-face\s*\{[^}]*\}")
 
 
@@ -50,6 +51,8 @@ class Assets:
         )
         return {
             "stylesheet_url": style,
+            # In the page, it spares the first figure a wait for another file.
+            "styles": self._styles_from(f"{root}{THEME_FOLDER}/") if article.figures else "",
             "script_urls": scripts + [root + name for name in article.scripts],
             "pieces_url": f"{root}{DATA_FOLDER}/",
         }
@@ -67,6 +70,10 @@ class Assets:
             ],
             "pieces_url": "",
         }
+
+    def _styles_from(self, folder: str) -> str:
+        css = _RELATIVE_URL.sub(lambda start: start[0] + folder, self.stylesheet)
+        return css.replace("</", "<\\/")
 
     def _embedded_stylesheet(self, text: str) -> str:
         letters = set(map(ord, text))

@@ -25,5 +25,5 @@ def files_under(folder: Path) -> dict[str, str]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__"))]
         paths = (os.path.join(parent, name) for name in names if not name.startswith("."))
-        found |= {path[start:].replace(os.sep, "/"): path for path in paths}
+        found |= {path[start:].replace(os.sep, "/"): path for path in paths if os.path.isfile(path)}
     return dict(sorted(found.items()))

@@ -73,12 +73,12 @@ class Preview(ThreadingHTTPServer):
     def watch(self) -> None:
         content, seen = self.root / "content", None
         for changes in watchfiles.watch(content, step=20, rust_timeout=200, yield_on_timeout=True):
-            if (stamps := self._stamps()) != seen or changes:
+            if (times := self._modified_times()) != seen or changes:
                 self.rebuild()
-                # Files first read by this build join the watch; the rest keep their earlier stamps.
-                seen = self._stamps() | stamps
+                # Files first read by this build join the watch; the rest keep their earlier times.
+                seen = self._modified_times() | times
 
-    def _stamps(self) -> dict[Path, object]:
+    def _modified_times(self) -> dict[Path, object]:
         """Files outside content/ are few and may not exist yet, so they are polled."""
         templates = self.root / "templates"
         paths = [templates, *templates.rglob("*"), *(Path(path).resolve() for path in self.read)]

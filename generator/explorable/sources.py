@@ -121,7 +121,8 @@ class _Folder:
 
     def __init__(self, path: Path, parent: "_Folder | None" = None) -> None:
         self.path, self.parent = path, parent
-        listed = sorted(os.scandir(path), key=lambda entry: entry.name)
+        sound = (e for e in os.scandir(path) if not e.is_symlink() or os.path.exists(e))
+        listed = sorted(sound, key=lambda entry: entry.name)
         self.entries = [e for e in listed if not e.name.startswith((".", "_", "#", "~"))]
         has_lab = any(entry.name == "lab.py" and entry.is_file() for entry in listed)
         self.lab = path / "lab.py" if has_lab else None

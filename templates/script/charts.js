@@ -77,6 +77,12 @@ export function followCharts() {
     drawOnScreen();
     catchUpAfter(MOVE_PAUSE_MS);
   });
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (width !== innerWidth) document.body.classList.remove("measured");
+    width = innerWidth;
+    catchUpAfter(MOVE_PAUSE_MS);
+  });
   addEventListener("scroll", () => {
     scrolling = true;
     catchUpAfter(SCROLL_PAUSE_MS);

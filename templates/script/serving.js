@@ -24,14 +24,24 @@ const holds = (node, selector) =>
   node instanceof Element && Boolean(node.matches(selector) || node.querySelector(selector));
 
 /** @param {Node} figure */
-const captionOf = (figure) => /** @type {Element} */ (figure).querySelector(".caption") ?? figure;
+const captionOf = (figure) =>
+  /** @type {Element} */ (/** @type {Element} */ (figure).querySelector(".caption"));
 
-/** @param {Node} figure */
-function withoutCaption(figure) {
-  const copy = figure.cloneNode(true);
-  captionOf(copy).textContent = "";
-  return copy;
+/** @param {Node[]} blocks */
+function differInCaption(...blocks) {
+  if (!blocks.every((block) => holds(block, ".figure .caption"))) return false;
+  const [first, second] = blocks.map((block) => block.cloneNode(true));
+  for (const copy of [first, second]) captionOf(copy).textContent = "";
+  return first.isEqualNode(second);
 }
+
+/** Tabs and folds stay as the author left them. @param {Node[]} blocks */
+const switchesIn = (blocks) =>
+  blocks
+    .flatMap((block) =>
+      block instanceof Element ? [block, ...block.querySelectorAll("details, input")] : [],
+    )
+    .filter((part) => part.matches("details, input"));
 
 /** Replaces the blocks of text that differ, if those are all. @param {Source} old @param {Source} next */
 function patch(old, next) {
@@ -47,20 +57,26 @@ function patch(old, next) {
     following = shown.at(-1) ?? null;
     for (const list of [from, to, shown]) list.pop();
   }
-  const oneFigure = from.length === 1 && to.length === 1 && holds(from[0], ".figure");
-  if (
-    oneFigure &&
-    holds(to[0], ".figure") &&
-    withoutCaption(from[0]).isEqualNode(withoutCaption(to[0]))
-  ) {
+  if (from.length === 1 && to.length === 1 && differInCaption(from[0], to[0])) {
     [parent, following] = [captionOf(shown[0]), null];
     [from, to, shown] = [from, to, shown].map(([figure]) => [...captionOf(figure).childNodes]);
   }
   if ([...from, ...to].some((block) => holds(block, NEEDS_RELOAD))) return false;
+  while (following?.previousSibling && isNote(following.previousSibling)) {
+    following = following.previousSibling;
+  }
+  const added = to.map((block) => document.importNode(block, true));
+  const [before, after] = [shown, added].map(switchesIn);
+  for (const [n, part] of before.length === after.length ? after.entries() : []) {
+    Object.assign(part, {
+      open: before[n].matches("[open]"),
+      checked: before[n].matches(":checked"),
+    });
+  }
   for (const block of shown) block.remove();
-  for (const block of to) {
-    const added = parent?.insertBefore(document.importNode(block, true), following);
-    if (added instanceof Element) added.dispatchEvent(new Event("rewritten", { bubbles: true }));
+  for (const block of added) {
+    parent?.insertBefore(block, following);
+    if (block instanceof Element) block.dispatchEvent(new Event("rewritten", { bubbles: true }));
   }
   return true;
 }

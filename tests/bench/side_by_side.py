@@ -1,8 +1,11 @@
 """explorable and its peers on the same work: one page with a lab, and a thousand without."""
 
+import re
+
 from building import edit_prose, in_turn, rebuild, run, time_preview
-from reading import TALL, time_page, weigh_page
-from report import OURS, Row, print_rows
+from profiling import KINDS, profile_page
+from reading import TALL, opened, time_page, weigh_page
+from report import OURS, Row, number, print_rows, print_table
 from tools import many_pages, one_page
 
 
@@ -30,6 +33,34 @@ def reader(bench):
         row("Bytes to the first figure", "kB", sizes, "first figure", {"": 45}),
     ]
     print_rows("The reader, on one page", rows)
+    if "by hand" in pages:
+        _explain(bench.browser, {name: pages[name] for name in (OURS, "by hand")})
+
+
+def _explain(browser, pages):
+    """The profiles of our page and the best peer's, and the least that any page could take."""
+    rows = []
+    for n, what in enumerate(["Loading", "One key"]):
+        spent = in_turn(lambda path, n=n: profile_page(browser, path)[n], pages, 3)
+        rows += [
+            [f"{what}, {name}", *(number(ms, "ms") for ms in spent[name].values())]
+            for name in pages
+        ]
+    print_table("Where the time goes, unthrottled", ["", *KINDS], rows)
+
+    picture = re.search(r'class="plot"[^>]*>(<svg.*?</svg>)', pages[OURS].read_text())[1]
+    bare = pages["by hand"].with_name("bare.html")
+    bare.write_text(pages["by hand"].read_text().split("<script>")[0] + picture)
+
+    def first_figure(path):
+        with opened(browser, path, TALL) as page:
+            return page.evaluate("probe.drawn[0]")
+
+    least, peer = in_turn(first_figure, {"bare": bare, "peer": pages["by hand"]}, 9).values()
+    print(
+        f"\nThe hand-written page with one finished SVG and no script, style or font shows it in "
+        f"{least:.0f} ms: {least / peer:.2f}× that page."
+    )
 
 
 def author(bench):

@@ -16,6 +16,16 @@ Old {{ descent.x[1] }}.
 - At {{ rate }}, see [@fig:a]. ![](dot.svg)
 
 {% call figure(position, label="fig:a") %}A caption.{% endcall %}
+
+=== "One"
+    First.
+
+=== "Two"
+    Second.
+
+> A quotation.[^n]
+
+[^n]: Its note.
 """
 DOT = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
 
@@ -66,6 +76,11 @@ def test_new_prose_comes_without_a_reload_and_works(visit, project, url):
     expect(page.locator(".text > p")).to_have_text("Old -2.4.")
     page.locator("a.cross-ref").focus()
     expect(page.get_by_role("tooltip")).to_contain_text("Other words.")
+    page.get_by_text("Two", exact=True).click()
+    project.edit("essay/index.md", "Second.", "Latter.")
+    expect(page.get_by_text("Latter.")).to_be_visible()
+    project.edit("essay/index.md", "> A", "Above.\n\n> A")
+    expect(page.locator("p + .sidenote + blockquote")).to_be_visible()
     assert page.evaluate("window.loadedOnce")
 
     project.write("essay/dot.svg", DOT.replace("9", "20"))

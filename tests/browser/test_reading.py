@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from projects import ROOT
-from reader import PAGES, figure
+from projects import LAB, ROOT
+from reader import PAGES, figure, settle
 
 SMALLEST_CHART_TEXT = """() => Math.min(...[...document.querySelectorAll(".plot text")]
   .filter((text) => text.getClientRects().length)
@@ -126,3 +126,18 @@ def test_print_keeps_the_article_and_drops_the_controls(visit, series):
     assert page.locator(":is(input, button, nav, .tools, .sidenote):visible").count() == 0
     expect(page.get_by_text("Nothing here used the form")).to_be_visible()
     expect(page.locator("h1")).to_have_css("color", "rgb(31, 34, 38)")
+
+
+def test_a_link_finds_its_figure_past_others_after_the_phone_is_turned(visit, project):
+    lab = (
+        LAB
+        + "far = Slider(0, 3)\n@chart\ndef last(descent, far): return position.function(descent, far)"
+    )
+    others = "{{ figure(position, position, position) }}\n\n" * 5
+    markdown = f"[Go](#far=2)\n\n{others}{{{{ audits() }}}}\n\n{{{{ figure(last) }}}}"
+    page = visit(project.essay(markdown, lab).publish() / "essay/index.html")
+    expect(page.locator("body")).to_have_class("measured")
+    page.set_viewport_size({"width": 390, "height": 800})
+    settle(page)
+    page.get_by_text("Go", exact=True).click()
+    expect(page.locator(".stage").last).to_be_in_viewport(ratio=0.99)

@@ -76,3 +76,21 @@ def test_several_processes_give_the_same_pages_and_mistakes_as_one(project, monk
     for n in (3, 25):
         project.write(f"{n}.md", "Fine.\n\n$\\nothing$")
     assert [error.split()[0] for error in project.errors()] == ["25.md:3:", "3.md:3:"]
+
+
+def test_a_link_follows_a_page_that_becomes_a_file(project):
+    project.write("a.md", "[x](demo/index.html) [y](b.html)")
+    project.write("b.md", "A page.")
+    page = project.write("demo/index.md", "A page.")
+    project.build()
+    page.rename(page.with_suffix(".html"))
+    project.write("b.html", "A file.")
+    assert project.build() == project.build(use_cache=False)
+    assert project.build()["b.html"] == b"A file."
+
+
+def test_links_that_lead_nowhere_are_passed_over(project):
+    project.essay("Text.").write("../templates/head.html", "")
+    (project.root / "templates/index.html").symlink_to("gone")
+    (project.root / "content/loop").symlink_to("loop")
+    assert project.text() == "Text."

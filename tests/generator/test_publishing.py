@@ -70,6 +70,17 @@ def test_a_sites_templates_replace_the_themes_file_by_file(project):
     assert files["_theme/style.css"].endswith(b"h1 { color: teal }")
 
 
+def test_styles_put_in_a_page_still_find_their_files(project):
+    project.essay("{{ figure(position) }}", LAB).write("../templates/dot.svg", "<svg/>")
+    css = 'a { mask: url("dot.svg"), url(data:,), url(#b) } b::after { content: "</style>" }'
+    project.write("../templates/style/custom.css", css)
+    files = project.build()
+    styles = files["essay/index.html"].decode().split("<style>")[1].split("</style>")[0]
+    assert 'url("../_theme/dot.svg"), url(data:,), url(#b) } b::after' in styles
+    assert styles.endswith('style>" }')
+    assert "_theme/dot.svg" in files
+
+
 def test_a_site_url_adds_sharing_tags_a_sitemap_a_feed_and_a_404(project):
     project.essay(
         "---\ntitle: A & <B>\nauthor: [One, Two]\ndate: 2027-01-02\n---\n{{ figure(position) }}",
