@@ -56,7 +56,7 @@ const onDemand = {
   footer: { js: "return vega}" },
 };
 bundle("main.js", "page.js", { banner: { js: eagerly } });
-bundle("serving.js", "serving.js");
+bundle("preview.js", "preview.js");
 bundle("vega/common.js", "vega.js", onDemand);
 bundle("vega/whole.js", "vega-whole.js", onDemand);
 bundle("vega/parser.js", "engine/parser.js", { globalName: "parser" });

@@ -5,16 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorable.addresses import check_cross_links
-from explorable.articles import Articles, Composer
 from explorable.cache import Cache, Ledger, open_cache
 from explorable.catalogue import Catalogue
 from explorable.errors import map_all
 from explorable.lab.client import Lab
 from explorable.lab.reports import AuditReport
 from explorable.output import Output
+from explorable.page.addresses import check_cross_links
 from explorable.processes import CORES
-from explorable.publishing import Publication
+from explorable.publishing.publication import Publication
+from explorable.site_articles import SiteArticles
 from explorable.sources import Page, Site, read_site, require_content
 from explorable.theme import Theme
 
@@ -39,7 +39,7 @@ def build(
     with Catalogue(cache, single_file) as catalogue:
         site = read_site(root, single_file, catalogue)
         theme = Theme(root, cache)
-        articles = Articles(Composer(site, theme, cache), catalogue)
+        articles = SiteArticles(site, theme, cache, catalogue)
         audits = _with_each_lab(site, cache, articles.prepare, read)
         read.update(cache.seen)
         check_cross_links(site, articles.summaries)

@@ -50,7 +50,7 @@ def build(directory: Path, out: Path | None, no_cache: bool, single_file: bool) 
     """Run the experiments and audits, and write the site."""
     started = time.perf_counter()
     from explorable.build import build as build_site
-    from explorable.writer import check_output, write_site
+    from explorable.publishing.writer import check_output, write_site
 
     out = (out or directory / "site").resolve()
     check_output(directory, out)

@@ -58,7 +58,7 @@ class Preview(ThreadingHTTPServer):
             "error": html.escape(self.error),
             "version": self.version,
             "files": digest(others),
-            "script": read_text(DEFAULT_THEME / "serving.js"),
+            "script": read_text(DEFAULT_THEME / "preview.js"),
         }
         template = read_text(DEFAULT_THEME / "preview.html")
         return re.sub(r"\{\{ (\w+) \}\}", lambda match: parts[match[1]], template).encode()

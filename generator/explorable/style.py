@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 # Each name has a light and a dark form. The hues are legible as text on the page, and stay apart
-# under the three kinds of colour blindness; tests/test_palette.py holds them to both.
+# under the three kinds of colour blindness; test_palette.py holds them to both.
 HUES = {
     "blue": ("#136fc2", "#50a0ff"),
     "orange": ("#ae5506", "#f3ac56"),

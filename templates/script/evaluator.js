@@ -63,7 +63,7 @@ export function compile({ nodes, tables, order, outputs }) {
 }
 
 /** @param {number[]} shape */
-const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
+export const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
 
 /** @type {(numbers: number[], tasks: Task[]) => Task} */
 function inOrder(numbers, tasks) {

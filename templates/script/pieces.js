@@ -1,5 +1,6 @@
 // Baked results arrive in deflated pieces, as scripts, because a page on disk may not fetch.
 import { page } from "./data.js";
+import { sizeOf } from "./evaluator.js";
 
 /** @param {string} name @returns {Promise<ArrayBuffer>} */
 export async function loadPiece(name) {
@@ -34,6 +35,3 @@ export function unpack(buffer) {
   }
   return header;
 }
-
-/** @param {number[]} shape */
-export const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);

@@ -1,8 +1,8 @@
 // Experiments' results at the current setting: replayed if live, looked up if baked.
 
 import { page } from "./data.js";
-import { compile } from "./evaluator.js";
-import { loadPiece, sizeOf, unpack } from "./pieces.js";
+import { compile, sizeOf } from "./evaluator.js";
+import { loadPiece, unpack } from "./pieces.js";
 import { defaults, position, valuesOf } from "./setting.js";
 
 /** @typedef {import("./data.js").Leaves} Leaves @typedef {import("./data.js").Values} Values */

@@ -1,6 +1,6 @@
 // A mark's tooltip, on hover or on a tap.
 import { element } from "./data.js";
-import { placeNear } from "./previews.js";
+import { placeNear } from "./excerpts.js";
 
 const tooltip = element("div", "tooltip");
 tooltip.setAttribute("role", "status");

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from explorable import articles
+from explorable import site_articles
 from explorable.cache import CACHE_FOLDER, digest
 from projects import LAB, contents_of
 
@@ -70,8 +70,8 @@ def test_several_processes_give_the_same_pages_and_mistakes_as_one(project, monk
     alone = project.build(use_cache=False)
     assert b"[a]" in alone["1/index.html"]
     assert b"mathbb" in alone["1/index.html"]
-    monkeypatch.setattr(articles, "CORES", 2)
-    monkeypatch.setattr(articles, "PAGES_PER_PROCESS", 1)
+    monkeypatch.setattr(site_articles, "CORES", 2)
+    monkeypatch.setattr(site_articles, "PAGES_PER_PROCESS", 1)
     assert project.build(use_cache=False) == alone
     for n in (3, 25):
         project.write(f"{n}.md", "Fine.\n\n$\\nothing$")

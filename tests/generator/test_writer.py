@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from explorable import writer
 from explorable.errors import AuthorError
 from explorable.output import Output
-from explorable.writer import MANIFEST, check_output
+from explorable.publishing import writer
+from explorable.publishing.writer import MANIFEST, check_output
 from projects import contents_of
 
 OLD = {"index.html": b"old", "gone/index.html": b"old", "same.css": b"same"}

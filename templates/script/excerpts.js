@@ -55,7 +55,7 @@ addEventListener("pointerdown", ({ target }) => {
 });
 
 /** @param {ParentNode} within */
-export function connectPreviews(within) {
+export function connectExcerpts(within) {
   for (const link of all("a.citation, a.note-ref, a.cross-ref", within)) {
     const show = () => {
       clearTimeout(timer);

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from explorable import javascript, legibility
 from explorable.errors import AuthorError
 from explorable.lab.fields import dictionaries
 from explorable.lab.reports import ChartReport
+from explorable.page import dataflow, legibility
 from explorable.style import CHART_FONT, chart_config
 
 # A phone's column. A wider panel is drawn at this width too, since shrunken text is illegible.
@@ -29,9 +29,7 @@ class Still:
 
 @dataclass(frozen=True)
 class Drawing:
-    # What Vega's runtime runs, as JSON, and whether that needs its rarer parts.
-    dataflow: str
-    needs_whole_vega: bool
+    dataflow: dataflow.Dataflow
     # The data that the chart brought along, if it reads no experiment's.
     own_tables: dict[str, Any]
     # The widest first.
@@ -44,7 +42,7 @@ class Drawing:
 def warm_up() -> None:
     import vl_convert
 
-    javascript.begin("parser.js", "() => {}")
+    dataflow.warm_up()
     vl_convert.vegalite_to_svg({"data": {"values": [{}]}, "mark": "point", "title": "x"})
 
 
@@ -83,30 +81,13 @@ def draw(chart: ChartReport, width: int) -> Drawing:
 
 
 def _drawing(vega: dict[str, Any], chart: ChartReport, stills: list[Still], fluid: bool) -> Drawing:
-    _recycle_items(vega)
-    dataflow, needs_whole_vega = javascript.call("parser.js", "parser.dataflow", vega)
     # Beside an experiment's tables, a chart's own data is mostly labels and guides.
     own = {
         data["name"]: rows
         for data in ([] if chart.tables else vega.get("data", []))
         if isinstance(rows := data.get("values"), list) and any(rows)
     }
-    return Drawing(dataflow, needs_whole_vega, own, stills, fluid)
-
-
-def _recycle_items(parent: dict[str, Any]) -> None:
-    """Key the marks whose items can stand for any row, for script/vega/recycling_join.js."""
-    for mark in parent.get("marks", []):
-        if mark["type"] == "group":
-            _recycle_items(mark)
-        elif (
-            "from" in mark
-            and mark["encode"].keys() == {"update"}
-            and "zindex" not in mark["encode"]["update"]
-            and "transform" not in mark
-            and ("sort" not in mark or mark["type"] in ("line", "area", "trail"))
-        ):
-            mark.setdefault("key", "_recycled")
+    return Drawing(dataflow.parse(vega), own, stills, fluid)
 
 
 def _sized(vega: dict[str, Any], chart: ChartReport, widths: list[int], n: int) -> dict[str, Any]:

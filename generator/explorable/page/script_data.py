@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from explorable.drawing import Drawing
-from explorable.figures import Figures
 from explorable.lab.controls import Control, Point, Slider
 from explorable.lab.reports import ChartReport, Shipment
-from explorable.values import ShownValues
+from explorable.page.drawing import Drawing
+from explorable.page.figures import Figures
+from explorable.page.values import ShownValues
 
 
 def keys_in_use(values: ShownValues, figures: Figures) -> list[str]:

@@ -1,21 +1,20 @@
 """Styles, scripts and fonts: shared files for a site, or all inside the page for a single file."""
 
-import base64
 import functools
-import json
 import re
 
-from explorable.addresses import data_url
-from explorable.article import Article
 from explorable.cache import digest
 from explorable.files import read_text
-from explorable.output import Output, stamp_of
+from explorable.output import Output
+from explorable.page.addresses import data_url
+from explorable.page.article import Article
+from explorable.page.script_files import DATA_FOLDER
 from explorable.sources import Site
 from explorable.style import palette_css
 from explorable.theme import Theme
 
-# Folders that start with `_` hold no pages, so no page can collide with these.
-THEME_FOLDER, DATA_FOLDER = "_theme", "_data"
+# Folders that start with `_` hold no pages, so no page can collide with it.
+THEME_FOLDER = "_theme"
 _RELATIVE_URL = re.compile(r"""url\(\s*+["']?+(?![\w+.-]+:|[/#]|%23)""")
 _FONT_FACE = re.compile(r"@font-face\s*\{[^}]*\}")
 
@@ -92,18 +91,3 @@ class Assets:
     @staticmethod
     def _urls(css: str) -> list[str]:
         return sorted(set(re.findall(r"""url\(["']?([^"')]+)""", css)))
-
-
-def piece_files(pieces: dict[str, bytes]) -> dict[str, bytes]:
-    """As scripts, because a page opened from disk may load scripts but may not fetch."""
-    return {
-        f"{DATA_FOLDER}/{name}.js": b'(self.explorablePieces??={})["%b"]="%b"'
-        % (name.encode(), base64.b64encode(body))
-        for name, body in pieces.items()
-    }
-
-
-def charts_file(dataflows: list[str]) -> dict[str, bytes]:
-    """A page's charts, apart from its HTML, which then shows sooner. Each is read as it starts."""
-    script = f"self.explorableCharts={json.dumps(dataflows)}".encode()
-    return {f"{DATA_FOLDER}/{stamp_of(script).digest[:16]}.js": script} if dataflows else {}

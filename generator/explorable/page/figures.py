@@ -7,15 +7,15 @@ from typing import Any
 
 from explorable import limits
 from explorable.cache import Cache, digest
-from explorable.drawing import Drawing, draw, with_id_prefix
 from explorable.errors import AuthorError, map_all
 from explorable.lab.client import Lab
 from explorable.lab.reports import ChartReport
+from explorable.page.drawing import Drawing, draw, with_id_prefix
+from explorable.page.values import ChartName, ShownValues
 from explorable.prose.contract import Block
 from explorable.sources import Page, Site, relative_url
 from explorable.style import with_fixed_colors
 from explorable.theme import Theme
-from explorable.values import ChartName, ShownValues
 
 # The widths that templates/style/layout.css gives the text, a wide figure and the gap in it.
 TEXT_WIDTH, WIDE_WIDTH, GAP = 660, 990, 20

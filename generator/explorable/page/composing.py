@@ -4,25 +4,25 @@ import html
 import re
 from collections.abc import Iterable
 
-from explorable.addresses import Addresses
-from explorable.article import Article
-from explorable.assets import charts_file, piece_files
 from explorable.cache import Cache, Ledger
-from explorable.drawing import NARROW
 from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
-from explorable.figures import Figures
-from explorable.fonts import fonts_used
 from explorable.lab.client import Lab
 from explorable.lab.controls import Control
 from explorable.lab.reports import AuditReport, Shipment
 from explorable.output import stamp_of
-from explorable.page_data import keys_in_use, page_data
+from explorable.page.addresses import Addresses
+from explorable.page.article import Article
+from explorable.page.drawing import NARROW
+from explorable.page.figures import Figures
+from explorable.page.fonts import fonts_used
+from explorable.page.script_data import keys_in_use, page_data
+from explorable.page.script_files import charts_file, piece_files
+from explorable.page.values import LabNames, ShownValues, fmt
 from explorable.prose.contract import Block, Context, Prose
 from explorable.prose.render import render_prose
 from explorable.sources import Page, Site
 from explorable.style import TEXT_COLORS
 from explorable.theme import Theme
-from explorable.values import LabNames, ShownValues, fmt
 
 # Stands for the audit list until the audits have run, which waits for the page to be sound.
 _AUDITS_PLACE = "<!--audits-->"
@@ -50,19 +50,7 @@ def compose(
         colors=[*TEXT_COLORS, *site.config.colors],
         remember=lambda key, compute: cache.remember(("formulas", page.name), key, {}, compute),
     )
-    fields = {
-        name: (text, page.lines[name])
-        for name in ("title", "abstract")
-        if (text := getattr(page.front, name).strip())
-    }
-    try:
-        prose = render_prose(page.body, page.path, page.first_line, context, fields)
-        errors += _outside_resources(prose, addresses, page)
-    except AuthorErrors as failure:
-        errors += _without_lost_labels(failure.errors, page)
-    if errors or page.mistakes:
-        raise AuthorErrors([*errors, *page.mistakes])
-
+    prose = _render(page, context, addresses, errors)
     shipment = lab.ask("ship", keys_in_use(values, figures)) if lab else Shipment({}, {}, 0, 0.0, 0)
     body = prose.html
     if _AUDITS_PLACE in body:
@@ -70,26 +58,19 @@ def compose(
         body = body.replace(
             _AUDITS_PLACE, theme.render("audits.html", audits=audits, replay=shipment)
         )
-    if lab and page.front.picture:
-        if page.front.picture not in (known := lab.contents().charts):
-            remedy = suggest(page.front.picture, known)
-            raise AuthorError("`picture` names no chart.", remedy, page.path, page.lines["picture"])
-        pictured = [figures.drawn(page.front.picture, NARROW)]
-    else:
-        pictured = figures.charts
     untitled = page.name.split("/")[-1] or site.config.title
     drawings = [drawing for _, drawing in figures.charts]
-    scripts = charts_file([drawing.dataflow for drawing in drawings])
+    scripts = charts_file([drawing.dataflow.json for drawing in drawings])
     files = (
         addresses.files | figures.files | scripts | piece_files(shipment.pieces | figures.pieces)
     )
-    whole = any(drawing.needs_whole_vega for drawing in drawings)
+    whole = any(drawing.dataflow.needs_whole_vega for drawing in drawings)
     labels = [still.svg for drawing in drawings for still in drawing.stills]
     labels += [control.label or name for name, control in controls.items()]
     return Article(
         title=prose.fields.get("title", (html.escape(untitled), untitled)),
         abstract=prose.fields.get("abstract", ("", "")),
-        picture=pictured[0][1].stills[-1].svg if pictured else "",
+        picture=_picture(page, lab, figures),
         figures=body.count('<figure class="figure'),
         controls=controls,
         ids=prose.ids,
@@ -104,6 +85,34 @@ def compose(
         files=files,
         scripts=list(files if site.single_file else scripts),
     )
+
+
+def _render(page: Page, context: Context, addresses: Addresses, errors: list[AuthorError]) -> Prose:
+    """The prose, unless there is any mistake in it, in its front matter or among `errors`."""
+    fields = {
+        name: (text, page.lines[name])
+        for name in ("title", "abstract")
+        if (text := getattr(page.front, name).strip())
+    }
+    errors = errors + page.mistakes
+    try:
+        prose = render_prose(page.body, page.path, page.first_line, context, fields)
+        errors += _outside_resources(prose, addresses, page)
+    except AuthorErrors as failure:
+        errors += _without_lost_labels(failure.errors, page)
+    if errors:
+        raise AuthorErrors(errors)
+    return prose
+
+
+def _picture(page: Page, lab: Lab | None, figures: Figures) -> str:
+    """The SVG that stands for the page elsewhere: of the chart it names, or else of its first."""
+    if not (lab and page.front.picture):
+        return figures.charts[0][1].stills[-1].svg if figures.charts else ""
+    if page.front.picture not in (known := lab.contents().charts):
+        remedy = suggest(page.front.picture, known)
+        raise AuthorError("`picture` names no chart.", remedy, page.path, page.lines["picture"])
+    return figures.drawn(page.front.picture, NARROW)[1].stills[-1].svg
 
 
 class Audits:

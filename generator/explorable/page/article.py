@@ -3,9 +3,9 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from explorable.addresses import CrossLink
 from explorable.lab.controls import Control
 from explorable.output import Stamp
+from explorable.page.addresses import CrossLink
 from explorable.prose.contract import Prose
 
 

@@ -18,7 +18,7 @@ from explorable.lab.controls import Control
 from explorable.sources import Page, Site, published_name, relative_url
 
 if TYPE_CHECKING:
-    from explorable.article import Summary
+    from explorable.page.article import Summary
 
 _SCRIPT_SCHEMES = ("javascript", "vbscript")
 

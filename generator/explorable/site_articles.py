@@ -1,0 +1,118 @@
+"""Every page's article: from the cache, or composed anew, on every core if there are many."""
+
+import functools
+from dataclasses import dataclass, replace
+
+from explorable.cache import Cache, Ledger, digest
+from explorable.catalogue import Catalogue
+from explorable.errors import AuthorError, AuthorErrors, map_all
+from explorable.lab.client import Lab
+from explorable.page.article import Article, Summary
+from explorable.processes import CORES, relax_collector, start_pool
+from explorable.sources import Page, Site
+from explorable.theme import Theme
+
+# Starting a process takes as long as composing this many pages of prose.
+PAGES_PER_PROCESS = 40
+
+# Mistakes are returned, not raised, so that one page's do not hide the next one's.
+_Outcome = tuple[Summary, Ledger] | AuthorError | AuthorErrors
+
+
+@dataclass(frozen=True)
+class _Store:
+    """Whole articles, each in a file of the cache. A pool process is sent a copy."""
+
+    site: Site
+    theme: Theme
+    cache: Cache
+
+    def key(self, page: Page, lab: Lab | None) -> str:
+        references = [(path.name, self.cache.current(str(path))) for path in page.bibliographies]
+        return digest(self._site_key, page.digest, references, lab and lab.key)
+
+    def article(self, page: Page, lab: Lab | None, ledger: Ledger) -> Article:
+        slot, key = ("article", page.name, self.site.single_file), self.key(page, lab)
+
+        def compute() -> Article:
+            if lab:
+                lab.start_if_changed(meanwhile=lambda: _warm_up(page))
+            from explorable.page.composing import compose  # A cached build renders nothing.
+
+            article = compose(self.site, page, lab, self.theme, self.cache, ledger)
+            ledger.update(lab.ledger if lab else {})
+            return replace(article, identity=digest(key, sorted(ledger.items())))
+
+        return self.cache.remember(slot, key, ledger, compute)
+
+    def summarize(self, page: Page, lab: Lab | None) -> _Outcome:
+        ledger: Ledger = {}
+        try:
+            return self.article(page, lab, ledger).summary, ledger
+        except (AuthorError, AuthorErrors) as failure:
+            return failure
+
+    @functools.cached_property
+    def _site_key(self) -> str:
+        return digest(self.site.root, self.site.config, self.site.single_file, self.theme.key)
+
+
+class SiteArticles:
+    """By page name: a summary of each, and `load` for a whole one."""
+
+    def __init__(self, site: Site, theme: Theme, cache: Cache, catalogue: Catalogue) -> None:
+        self._store, self._catalogue = _Store(site, theme, cache), catalogue
+        self._sources: dict[str, tuple[Page, Lab | None]] = {}
+        self.summaries: dict[str, Summary] = {}
+        self.load = functools.lru_cache(8)(self._load)
+
+    def prepare(self, pages: list[Page], lab: Lab | None) -> None:
+        """Have a summary of each page, or raise the mistakes of them all."""
+        missing = []
+        for page in pages:
+            self._sources[page.name] = page, lab
+            if summary := self._catalogue.get(("summary", page.name), self._store.key(page, lab)):
+                self.summaries[page.name] = summary
+            else:
+                missing.append(page)
+        workers = min(CORES, len(missing) // PAGES_PER_PROCESS)
+        if lab or workers < 2:
+            outcomes = [self._store.summarize(page, lab) for page in missing]
+        else:
+            with start_pool(workers, then=functools.partial(_keep, self._store)) as pool:
+                outcomes = list(pool.map(_summarize_in_pool, missing, chunksize=10))
+        map_all(lambda pair: self._note(lab, *pair), zip(missing, outcomes, strict=True))
+
+    def _load(self, name: str) -> Article:
+        return self._store.article(*self._sources[name], {})
+
+    def _note(self, lab: Lab | None, page: Page, outcome: _Outcome) -> None:
+        if isinstance(outcome, Exception):
+            raise outcome
+        summary, ledger = outcome
+        self._catalogue.put(("summary", page.name), self._store.key(page, lab), ledger, summary)
+        self.summaries[page.name] = summary
+
+
+def _warm_up(page: Page) -> None:
+    """The engines take a while to start, and so does a lab's process."""
+    from explorable import javascript
+    from explorable.page import drawing
+
+    if "$" in page.body:
+        javascript.begin("katex.js", "() => katex.renderToString('x')")
+    if "figure(" in page.body:
+        drawing.warm_up()
+
+
+# In a pool process: the store, which is sent once and not with every page.
+_kept: list[_Store] = []
+
+
+def _keep(store: _Store) -> None:
+    relax_collector()
+    _kept.append(store)
+
+
+def _summarize_in_pool(page: Page) -> _Outcome:
+    return _kept[0].summarize(page, None)
