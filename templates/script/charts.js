@@ -36,7 +36,7 @@ export function followCharts() {
     const chart = new Chart(panel);
     charts.set(chart.plot, chart);
   }
-  let [timer, scrolling] = [0, false];
+  let [timer, scrolling, moves] = [0, false, 0];
   const onScreen = within("0px", drawOnScreen);
   const near = within("50% 0px", () => {});
 
@@ -48,15 +48,20 @@ export function followCharts() {
   // So that printing or a quick scroll never shows an old setting, and the next figure is ready.
   async function catchUp() {
     const turn = timer;
-    scrolling = false;
+    [scrolling, moves] = [false, 0];
+    document.body.classList.remove("moving");
     const outdated = [...charts.values()].filter((chart) => chart.misleads);
-    for (const chart of new Set([...onScreen, ...outdated, ...near])) {
-      await chart.update();
+    const putOff = all(":is(.plot, .audits, .appendix):not(.due)");
+    const chores = [
+      ...[...new Set([...onScreen, ...outdated, ...near])].map((chart) => () => chart.update()),
+      ...putOff.map((part) => () => part.classList.add("due")),
+      () => preload().catch(console.error),
+    ];
+    for (const chore of chores) {
+      await chore();
       await new Promise((resume) => setTimeout(resume));
       if (turn !== timer) return;
     }
-    document.fonts.ready.then(() => document.body.classList.add("measured"));
-    await preload().catch(console.error);
   }
 
   /** @param {number} pause */
@@ -74,13 +79,9 @@ export function followCharts() {
   });
   for (const plot of charts.keys()) sizes.observe(plot);
   onChange(() => {
+    // The change of style pays only over a run of moves.
+    document.body.classList.toggle("moving", ++moves > 2);
     drawOnScreen();
-    catchUpAfter(MOVE_PAUSE_MS);
-  });
-  let width = innerWidth;
-  addEventListener("resize", () => {
-    if (width !== innerWidth) document.body.classList.remove("measured");
-    width = innerWidth;
     catchUpAfter(MOVE_PAUSE_MS);
   });
   addEventListener("scroll", () => {

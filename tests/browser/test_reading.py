@@ -11,7 +11,8 @@ from reader import PAGES, figure, settle
 SMALLEST_CHART_TEXT = """() => Math.min(...[...document.querySelectorAll(".plot text")]
   .filter((text) => text.getClientRects().length)
   .map((text) => parseFloat(text.getAttribute("font-size")) * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b)))"""
-LAYOUT = "[...document.querySelectorAll('.panel, h2')].map((e) => [e.offsetTop, e.offsetWidth, e.offsetHeight])"
+LAYOUT = """[...document.querySelectorAll('.text :is(.panel, h2)')].map((e) => e.getBoundingClientRect())
+  .map((box) => [box.top + scrollY, box.width, box.height].map(Math.round))"""
 
 
 def violations(page):
@@ -128,6 +129,26 @@ def test_print_keeps_the_article_and_drops_the_controls(visit, series):
     expect(page.locator("h1")).to_have_css("color", "rgb(31, 34, 38)")
 
 
+def test_nothing_stays_put_off_and_a_run_of_moves_shifts_nothing(visit, series):
+    page = visit(series / "simplex/index.html")
+    expect(page.locator(".appendix")).to_contain_class("due")
+    slider = figure(page).locator("input").first
+    page.evaluate("document.fonts.ready")
+    before = page.evaluate("document.body.scrollHeight")
+    during = slider.evaluate("""async (slider) => {
+      for (const change of ["stepUp", "stepDown", "stepUp", "stepDown"]) {
+        slider[change]();
+        slider.dispatchEvent(new Event("input"));
+        await new Promise(requestAnimationFrame);
+      }
+      return [document.body.className, document.body.scrollHeight];
+    }""")
+    assert during == ["moving", before]
+    expect(page.locator("body")).to_have_class("")
+    drawn = "(parts) => parts.every((part) => part.checkVisibility({contentVisibilityAuto: true}))"
+    assert page.locator(".plot > :first-child, .cite, .audit-total").evaluate_all(drawn)
+
+
 def test_a_link_finds_its_figure_past_others_after_the_phone_is_turned(visit, project):
     lab = (
         LAB
@@ -136,7 +157,7 @@ def test_a_link_finds_its_figure_past_others_after_the_phone_is_turned(visit, pr
     others = "{{ figure(position, position, position) }}\n\n" * 5
     markdown = f"[Go](#far=2)\n\n{others}{{{{ audits() }}}}\n\n{{{{ figure(last) }}}}"
     page = visit(project.essay(markdown, lab).publish() / "essay/index.html")
-    expect(page.locator("body")).to_have_class("measured")
+    expect(page.locator(".appendix")).to_contain_class("due")
     page.set_viewport_size({"width": 390, "height": 800})
     settle(page)
     page.get_by_text("Go", exact=True).click()
