@@ -51,7 +51,7 @@ export function followCharts() {
     [scrolling, moves] = [false, 0];
     document.body.classList.remove("moving");
     const outdated = [...charts.values()].filter((chart) => chart.misleads);
-    const putOff = all(".from-top :is(.figure ~ *, .appendix):not(.due)");
+    const putOff = all(":is(.plot, .audits, .appendix):not(.due)");
     const chores = [
       ...[...new Set([...onScreen, ...outdated, ...near])].map((chart) => () => chart.update()),
       ...putOff.map((part) => () => part.classList.add("due")),
@@ -84,10 +84,6 @@ export function followCharts() {
     drawOnScreen();
     catchUpAfter(MOVE_PAUSE_MS);
   });
-  // A link can find its place only among true heights.
-  const layOutAll = () => document.documentElement.classList.remove("from-top");
-  addEventListener("hashchange", layOutAll);
-  for (const link of all('a[href^="#"]')) link.addEventListener("click", layOutAll);
   addEventListener("scroll", () => {
     scrolling = true;
     catchUpAfter(SCROLL_PAUSE_MS);

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from projects import LAB, ROOT
-from reader import PAGES, figure
+from reader import PAGES, figure, settle
 
 SMALLEST_CHART_TEXT = """() => Math.min(...[...document.querySelectorAll(".plot text")]
   .filter((text) => text.getClientRects().length)
@@ -63,7 +63,6 @@ def test_axe_finds_nothing_in_the_rest_of_the_theme(visit, project, scheme):
 @pytest.mark.parametrize("phone", [False, True])
 def test_charts_come_alive_without_moving_anything(visit, series, address, phone):
     page = visit(series / address, phone=phone)
-    expect(page.locator(".from-top :is(.figure ~ *, .appendix):not(.due)")).to_have_count(0)
     page.evaluate("document.fonts.ready")
     before, sizes = page.evaluate(LAYOUT), [page.evaluate(SMALLEST_CHART_TEXT)]
     for number in range(1, page.locator(".figure").count() + 1):
@@ -150,14 +149,16 @@ def test_nothing_stays_put_off_and_a_run_of_moves_shifts_nothing(visit, series):
     assert page.locator(".plot > :first-child, .cite, .audit-total").evaluate_all(drawn)
 
 
-def test_a_link_finds_its_figure_before_the_page_is_all_laid_out(visit, project):
+def test_a_link_finds_its_figure_past_others_after_the_phone_is_turned(visit, project):
     lab = (
         LAB
         + "far = Slider(0, 3)\n@chart\ndef last(descent, far): return position.function(descent, far)"
     )
     others = "{{ figure(position, position, position) }}\n\n" * 5
     markdown = f"[Go](#far=2)\n\n{others}{{{{ audits() }}}}\n\n{{{{ figure(last) }}}}"
-    click = 'addEventListener("DOMContentLoaded", () => document.querySelector(".text a").click())'
-    project.essay(markdown, lab).write("../templates/head.html", f"<script>{click}</script>")
-    page = visit(project.publish() / "essay/index.html", phone=True)
+    page = visit(project.essay(markdown, lab).publish() / "essay/index.html")
+    expect(page.locator(".appendix")).to_contain_class("due")
+    page.set_viewport_size({"width": 390, "height": 800})
+    settle(page)
+    page.get_by_text("Go", exact=True).click()
     expect(page.locator(".stage").last).to_be_in_viewport(ratio=0.99)
