@@ -12,6 +12,13 @@ DRAWN = """(figure) => [...figure.querySelectorAll(".live :is(path, line, text, 
   .filter((shape) => shape.getAttribute("opacity") !== "0")
   .map((shape) => [shape.tagName, shape.textContent, ...[...shape.attributes]
     .map(({ name, value }) => `${name}=${value.replace(/url\\(.*\\)/, "url")}`).sort()].join())"""
+MOVE_OFTEN = """async (slider, moves) => {
+  for (let n = 1; n <= moves; n++) {
+    slider.value = n % 10;
+    slider.dispatchEvent(new Event("input"));
+    await new Promise((resume) => setTimeout(resume));
+  }
+}"""
 LAB = """
 n = Slider(0, 8, default=3)
 
@@ -85,3 +92,25 @@ def test_a_move_keeps_the_elements_it_can(visit, project):
     move(shown, "n", 4)
     expect(dots.first).not_to_have_attribute("transform", before[0])
     assert dots.evaluate_all("(dots) => dots.map((dot) => dot.old)") == before
+
+
+def test_rows_that_are_gone_leave_nothing_in_memory(visit, project):
+    lab = """
+        n = Slider(0, 9)
+        @experiment(live=True)
+        def e(n):
+            return {"table": {"x": np.arange(2000), "y": np.arange(2000) * n}}
+        @chart
+        def line(e):
+            return alt.Chart(e.table).mark_line().encode(x="x:Q", y="y:Q")
+    """
+    page = visit(project.essay("{{ figure(line) }}", lab).publish() / "essay/index.html")
+    slider, devtools = figure(page).locator("input"), page.context.new_cdp_session(page)
+
+    def heap_after(moves):
+        slider.evaluate(MOVE_OFTEN, moves)
+        devtools.send("HeapProfiler.collectGarbage")
+        return devtools.send("Runtime.getHeapUsage")["usedSize"]
+
+    before = heap_after(50)
+    assert heap_after(250) - before < 2e6
