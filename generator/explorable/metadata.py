@@ -22,6 +22,7 @@ class Config(msgspec.Struct, frozen=True):
     author: str | list[str] = ""
     url: str = ""
     language: str = "en"
+    show_code: bool = False
     macros: dict[str, str] = {}
     colors: dict[str, str] = {}
 

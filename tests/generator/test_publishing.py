@@ -14,6 +14,7 @@ def test_only_pages_and_what_they_link_to_are_published(project):
     project.essay("![A dot](<my dot.svg>) [data](linked.csv)\n\n{{ figure(position) }}", lab)
     for name in ("my dot.svg", "linked.csv", "unlinked.csv", ".env", "notes.md", "../_old.md"):
         project.write(f"essay/{name}", "text")
+    project.write("site.toml", "show_code = true")
     project.write("soon.md", "---\ndraft: yes\n---\nSecret")
     files = project.build()
     assert {name for name in files if not name.startswith(("_theme/", "_data/"))} == {

@@ -17,8 +17,7 @@ from explorable.lab import runner
 from explorable.lab.blame import is_authors
 from explorable.lab.definitions import Definition
 from explorable.lab.outline import Outline
-
-_ABSOLUTE_PATH = re.compile(r"""(?<=["'])(?:sqlite://)?(?:/|[A-Za-z]:[\\/])[^"'\n]+(?=["'])""")
+from explorable.lab.private_paths import without_folders
 
 
 def listing(definitions: Sequence[Definition], follow: bool) -> str:
@@ -29,7 +28,7 @@ def listing(definitions: Sequence[Definition], follow: bool) -> str:
         code = "\n\n\n".join(_excerpts(outline, [d.name for d in definitions], set()))
     else:
         code = "\n\n".join(textwrap.dedent(inspect.getsource(d.source)) for d in definitions)
-    tokens = PythonLexer().get_tokens(_ABSOLUTE_PATH.sub(_without_folders, code))
+    tokens = PythonLexer().get_tokens(without_folders(code, _text_positions(code)))
     # Spans for the coloured tokens only: a page may hold thousands of lines of listings.
     coloured = (Keyword, String, Number, Comment)
     plain = [
@@ -62,7 +61,11 @@ def _excerpts(outline: Outline, names: list[str], shown: set[tuple[Path, int]]) 
     return [own, *imported] if text else imported
 
 
-def _without_folders(match: re.Match[str]) -> str:
-    """A path that is real on the author's machine is published as its last part only."""
-    path = Path(match[0].removeprefix("sqlite://"))
-    return f"…/{path.name}" if len(path.parts) > 2 and Path(*path.parts[:2]).exists() else match[0]
+def _text_positions(code: str) -> set[int]:
+    """Those of the characters in strings and comments."""
+    return {
+        start + offset
+        for start, kind, text in PythonLexer().get_tokens_unprocessed(code)
+        if is_token_subtype(kind, String) or is_token_subtype(kind, Comment)
+        for offset in range(len(text))
+    }

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from explorable.cache import Cache, Ledger
 from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
@@ -40,8 +41,9 @@ def compose(
     values = ShownValues()
     figures = Figures(site, page, lab, values, theme, cache)
     addresses = Addresses(site, page, None if errors else controls, cache, ledger)
+    audits = Audits(lab, site.config.show_code)
     context = Context(
-        names=LabNames(lab, {"figure": figures.figure, "audits": Audits(lab)}),
+        names=LabNames(lab, {"figure": figures.figure, "audits": audits}),
         filters={"fmt": fmt},
         show=lambda shown: shown if isinstance(shown, Block) else values.span(shown),
         link=addresses.resolve,
@@ -54,9 +56,8 @@ def compose(
     shipment = lab.ask("ship", keys_in_use(values, figures)) if lab else Shipment({}, {}, 0, 0.0, 0)
     body = prose.html
     if _AUDITS_PLACE in body:
-        audits = Audits(lab).reports
         body = body.replace(
-            _AUDITS_PLACE, theme.render("audits.html", audits=audits, replay=shipment)
+            _AUDITS_PLACE, theme.render("audits.html", audits=audits.reports, replay=shipment)
         )
     untitled = page.name.split("/")[-1] or site.config.title
     drawings = [drawing for _, drawing in figures.charts]
@@ -118,15 +119,17 @@ def _picture(page: Page, lab: Lab | None, figures: Figures) -> str:
 class Audits:
     """In Markdown, `audits()` lists the claims; `audits.claims` and `audits.checks` count them."""
 
-    def __init__(self, lab: Lab | None) -> None:
-        self._lab = lab
+    def __init__(self, lab: Lab | None, show_code: bool) -> None:
+        self._lab, self._show_code = lab, show_code
 
     def __call__(self) -> Block:
         return Block(lambda *_: f'<div class="audits">{_AUDITS_PLACE}</div>')
 
     @property
     def reports(self) -> list[AuditReport]:
-        return self._lab.ask("audits") if self._lab else []
+        reports = self._lab.ask("audits") if self._lab else []
+        # Withheld here, so that no template can publish it, a site's own included.
+        return reports if self._show_code else [replace(report, source="") for report in reports]
 
     @property
     def claims(self) -> int:

@@ -118,7 +118,7 @@ class Figures:
                 for index, (chart, drawing) in enumerate(panels, first)
             ],
             controls={n: c for n, c in self.lab.contents().controls.items() if n in used},
-            code=self.lab.ask("listing", names),
+            code=self.lab.ask("listing", names) if self.site.config.show_code else "",
             **self._publish_spec(names, number),
             **layout,
         )
