@@ -1,20 +1,30 @@
 """The `explorable` command."""
 
+import contextlib
 import json
-import os
 import shutil
-import sys
 import time
 from pathlib import Path
 from typing import Any
 
 import click
 
-from explorable.errors import AuthorError, AuthorErrors, short_path
+from explorable.errors import AuthorError, short_path
+from explorable.failures import explain
 from explorable.files import PACKAGE
-from explorable.processes import relax_collector
+from explorable.processes import exit_now, relax_collector
+from explorable.streams import make_printing_safe
 
-_FOLDER = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+
+class _Folder(click.Path):
+    def convert(self, *arguments: Any, **options: Any) -> Any:
+        folder: Any = super().convert(*arguments, **options)
+        with contextlib.suppress(FileNotFoundError):
+            folder.stat()  # Fails plainly for a path that cannot exist, such as a link to itself.
+        return folder
+
+
+_FOLDER = _Folder(file_okay=False, resolve_path=True, path_type=Path)
 _directory = click.argument("directory", type=_FOLDER, default=".")
 _no_cache = click.option(
     "--no-cache", is_flag=True, help="Rerun everything; leave the cache alone."
@@ -22,16 +32,20 @@ _no_cache = click.option(
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        make_printing_safe()
+        return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (AuthorError, AuthorErrors) as failure:
-            click.echo(failure, err=True)
-        except OSError as failure:
-            click.echo(f"{failure}\n  Check the free space and permissions there.", err=True)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
         except KeyboardInterrupt:
-            os._exit(130)  # Without waiting for labs; their processes end with this one.
-        sys.exit(1)
+            exit_now(130)
+        except Exception as failure:
+            click.echo(explain(failure), err=True)
+            exit_now(1)
 
 
 @click.group(cls=_Commands)
@@ -78,7 +92,13 @@ def audit(directory: Path, no_cache: bool) -> None:
 
 @main.command()
 @_directory
-@click.option("--port", default=8000, show_default=True, help="0 picks a free one.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="0 picks a free one.",
+)
 def serve(directory: Path, port: int) -> None:
     """Preview the site on this machine, rebuilding on every save."""
     from explorable.preview import serve as serve_site

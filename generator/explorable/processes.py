@@ -1,17 +1,28 @@
 """Worker processes. Each lab has its own, so that it cannot disturb another or the preview."""
 
 import atexit
+import contextlib
 import gc
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+import weakref
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from explorable.process_groups import end_groups, hold_descendants, lead_group
+from explorable.streams import make_printing_safe
 
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+# Python frees the locks of a stopped process, and would report each time that it had to.
+_NO_LEAK_REPORTS = "ignore:resource_tracker"
+_pools: "weakref.WeakSet[ProcessPoolExecutor]" = weakref.WeakSet()
+_starting = threading.RLock()
 
 
 def relax_collector() -> None:
@@ -32,30 +43,76 @@ def start_lab_pool(workers: int) -> "ProcessPoolExecutor":
     if "forkserver" not in multiprocessing.get_all_start_methods():
         return start_pool(workers)
     multiprocessing.set_forkserver_preload(["explorable.lab.preloading"])
-    multiprocessing.forkserver.ensure_running()  # It imports while the caller does other work.
-    return start_pool(workers, method="forkserver")
+    with _starting:
+        pool = start_pool(workers, method="forkserver")
+        with _interrupts_held():  # The server inherits this, or Ctrl-C would print its traceback.
+            multiprocessing.forkserver.ensure_running()  # It imports while the caller works on.
+    return pool
 
 
 def start_pool(
     workers: int, then: Callable[[], None] | None = None, method: str = "spawn"
 ) -> "ProcessPoolExecutor":
-    """Each process calls `then` once, as it starts."""
-    import multiprocessing
+    """Each process calls `then` once, as it starts. None outlives this one, however it ends."""
+    import multiprocessing.util
     from concurrent.futures import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(workers, multiprocessing.get_context(method), _begin, (then,))
+    with _starting:
+        filters = os.environ.get("PYTHONWARNINGS", "")
+        if _NO_LEAK_REPORTS not in filters:
+            os.environ["PYTHONWARNINGS"] = f"{filters},{_NO_LEAK_REPORTS}".lstrip(",")
+        hold_descendants()
+        multiprocessing.util.get_temp_dir()  # Workers share it; a stopped one would leave its own.
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _begin, (then,))
+        _pools.add(pool)
+    return pool
+
+
+def stop_pool(pool: "ProcessPoolExecutor") -> None:
+    """End its processes now, busy or not, and all that they started. Waiting work fails."""
+    inside: Any = pool  # Before Python 3.14 there is no public way to a pool's processes.
+    processes, results = inside._processes, inside._result_queue
+    pool.shutdown(wait=False, cancel_futures=True)
+    if not (processes and results):
+        return
+    workers = list(processes.values())
+    for worker in workers:
+        worker.kill()
+    results._writer.close()  # Or the pool would wait for ever for the rest of a half-sent result.
+    end_groups([worker.pid for worker in workers])
+
+
+def exit_now(status: int) -> NoReturn:
+    """Stop every pool and exit, without waiting for threads that are still at work."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _starting.acquire()  # For good, so that those threads start no more.
+    # The server that labs are forked from notices nothing until its imports are over.
+    if forking := sys.modules.get("multiprocessing.forkserver"):
+        with contextlib.suppress(TypeError, ProcessLookupError):  # It is not running.
+            os.kill(forking._forkserver._forkserver_pid, signal.SIGTERM)
+    for pool in list(_pools):
+        stop_pool(pool)
+    atexit._run_exitfuncs()  # They remove temporary folders.
+    os._exit(status)
+
+
+@contextlib.contextmanager
+def _interrupts_held() -> Iterator[None]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _begin(then: Callable[[], None] | None) -> None:
     import multiprocessing
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    def exit_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+    if parent := multiprocessing.parent_process():
+        lead_group(parent.sentinel)
+    make_printing_safe()
     if then:
         then()

@@ -9,7 +9,7 @@ from explorable.cache import Cache, Ledger, digest
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.files import read_text
 from explorable.lab.reports import Contents, LabFile
-from explorable.processes import start_lab_pool
+from explorable.processes import start_lab_pool, stop_pool
 
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
@@ -56,7 +56,7 @@ class Lab:
     def close(self) -> None:
         with self._lock:
             if self._process:
-                self._process.shutdown(wait=False)
+                stop_pool(self._process)
                 self._process = None
 
     def _slot(self, question: str, arguments: tuple[Any, ...]) -> object:

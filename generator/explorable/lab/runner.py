@@ -18,7 +18,7 @@ from explorable.lab.definitions import Definition, Experiment
 from explorable.lab.outline import Outline
 from explorable.lab.reports import LabFile
 from explorable.lab.results import Result
-from explorable.processes import CORES, start_lab_pool
+from explorable.processes import CORES, start_lab_pool, stop_pool
 
 if TYPE_CHECKING:
     from explorable.lab.baking import Baked
@@ -116,7 +116,7 @@ class Runner:
 
     def close_pool(self) -> None:
         if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+            stop_pool(self._pool)
             self._pool = None
 
     def _finish(

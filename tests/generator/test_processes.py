@@ -1,0 +1,83 @@
+"""However a command ends, and whatever its labs started, it exits and leaves nothing running."""
+
+import os
+import signal
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+
+import pytest
+
+from explorable.processes import start_pool, stop_pool
+from running import processes_of, started, until
+
+UNTIDY = """
+import multiprocessing, subprocess, threading, time
+from joblib import Parallel, delayed
+
+threading.Thread(target=time.sleep, args=[9999]).start()
+POOL = multiprocessing.Pool(1)
+subprocess.Popen(["sh", "-c", "trap '' TERM; sleep 9999"])
+subprocess.run("sleep 9999 &", shell=True)
+TOTAL = int(sum(Parallel(n_jobs=2)(delayed(np.sum)(np.ones(300_000)) for _ in range(2))))
+"""
+# `sum` never lets another thread of its process run.
+STUCK = """
+import itertools, subprocess
+subprocess.Popen(["sleep", "9999"])
+print("stuck")
+sum(itertools.repeat(0))
+"""
+
+
+def test_a_build_ends_all_that_a_lab_left_running(project):
+    project.essay("{{ TOTAL }}", UNTIDY + "import os; print(os.getpid(), end=';')")
+    with started(project, "build") as command:
+        assert command.wait(120) == 0
+        until(lambda: not processes_of(command))
+    lab, said = command.said().split(";", 1)
+    assert said.startswith("Built") and "Warning" not in said
+    assert "600000" in (project.out / "essay/index.html").read_text().replace(",", "")
+    assert list(Path("/dev/shm").glob(f"*[_-]{lab}[_-]*")) == []
+
+
+def test_a_lab_that_crashes_takes_its_children_along(project):
+    project.essay("Text.", "import os; os.system('sleep 9999 &'); os._exit(3)")
+    with started(project, "build") as command:
+        assert command.wait(120) == 1
+        until(lambda: not processes_of(command))
+    assert "lab.py:1: Python crashed" in command.said()
+
+
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, -15), (signal.SIGKILL, -9)]
+)
+def test_a_signal_ends_a_lab_that_is_stuck_in_compiled_code(project, number, status):
+    with started(project.essay("Text.", STUCK), "build") as command:
+        until(command.said)
+        os.killpg(command.pid, number)
+        assert command.wait(60) == status
+        until(lambda: not processes_of(command))
+    assert command.said() == "stuck\n"
+
+
+def test_ctrl_c_while_labs_start_is_silent_and_leaves_no_files(project, tmp_path_factory):
+    temporary = tmp_path_factory.mktemp("t")
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    project.essay("Text.", "while True: pass")
+    with started(project, "build", "--no-cache", env=environment) as command:
+        until(lambda: len(processes_of(command)) >= 3)
+        os.killpg(command.pid, signal.SIGINT)
+        assert command.wait(60) == 130
+        until(lambda: not processes_of(command))
+    assert (command.said(), list(temporary.iterdir())) == ("", [])
+
+
+def test_stopping_a_busy_pool_fails_its_work_and_can_be_repeated():
+    pool = start_pool(1)
+    worker = pool.submit(os.getpid).result()
+    endless = pool.submit(signal.pause)
+    until(endless.running)
+    stop_pool(pool)
+    stop_pool(pool)
+    assert isinstance(endless.exception(60), BrokenProcessPool)
+    until(lambda: not Path(f"/proc/{worker}").exists())
