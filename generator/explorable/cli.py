@@ -69,7 +69,8 @@ def build(directory: Path, out: Path | None, no_cache: bool, single_file: bool) 
     out = (out or directory / "site").resolve()
     check_output(directory, out)
     built = build_site(directory, not no_cache, single_file)
-    write_site(out, built.files)
+    for notice in write_site(out, built.files, directory):
+        click.echo(notice)
     click.echo(
         f"Built {_count(built.pages, 'page')} in {time.perf_counter() - started:.1f} s: "
         f"{_totals(built.audits)}, {built.files.size:,} bytes.\n"
