@@ -40,7 +40,15 @@ class FrontMatter(msgspec.Struct, frozen=True):
 
 
 _OTHER_SPELLINGS = {"authors": "author", "lang": "language"}
-_NEAREST = {"subtitle": "abstract", "description": "abstract", "summary": "abstract"}
+_NEAREST = {
+    **dict.fromkeys(["subtitle", "description", "summary"], "abstract"),
+    **dict.fromkeys(["published", "publish", "private", "hidden", "status"], "draft"),
+}
+_TRUTHS = {
+    **dict.fromkeys(["true", "yes", "y", "on", "1"], True),
+    **dict.fromkeys(["false", "no", "n", "off", "0"], False),
+}
+_COMMENT = re.compile(r"\s?<!--(?!\s*-->)(?:(?!<!--).)*?-->", re.DOTALL)
 _FRONT_MATTER = re.compile(
     r"\s*?^---[ \t]*\n(?:---\n(?=\w+:))?(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE
 )
@@ -134,8 +142,11 @@ def read_front_matter(
             and re.match(r" +#\S", block[value.end_mark.index :])
         ):
             raise AuthorError("YAML drops this title from the `#` on.", "Quote it.", path, line)
-    if str(values.get("draft")).lower() in ("yes", "no"):
-        values["draft"] = values["draft"].lower() == "yes"
+        if key.value.lower() == "draft":
+            values[key.value] = _TRUTHS.get(str(value.value).lower())
+            if values[key.value] is None:
+                remedy = "Write `draft: true` or `draft: false`."
+                raise AuthorError("It is unclear whether this is a draft.", remedy, path, line)
     front, errors = _checked(FrontMatter, {k: v for k, v in values.items() if v != ""}, path, lines)
     try:
         return front, lines, read_date(front.date) if front.date else None, errors
@@ -175,6 +186,12 @@ def _with_plain_spaces(text: str) -> str:
     return around_keys.sub(lambda match: match[0].replace("\xa0", " "), text)
 
 
+def _without_comments(value: object) -> object:
+    if isinstance(value, list):
+        return list(map(_without_comments, value))
+    return _COMMENT.sub("", value) if isinstance(value, str) else value
+
+
 def _checked(
     kind: type[Settings], values: Mapping[str, Any], path: Path, lines: Mapping[str, int]
 ) -> tuple[Settings, list[AuthorError]]:
@@ -188,7 +205,7 @@ def _checked(
             errors.append(AuthorError(f"Unknown key `{written}`.", remedy, path, line))
             continue
         try:
-            accepted[key] = msgspec.convert(value, types[key], strict=False)
+            accepted[key] = msgspec.convert(_without_comments(value), types[key], strict=False)
         except msgspec.ValidationError as error:
             remedy = "Put text in quotes; `macros` and `colors` map names to text."
             errors.append(

@@ -54,7 +54,8 @@ class _Store:
 
     @functools.cached_property
     def _site_key(self) -> str:
-        return digest(self.site.root, self.site.config, self.site.single_file, self.theme.key)
+        site = self.site
+        return digest(site.root, site.config, site.single_file, site.drafts, self.theme.key)
 
 
 class SiteArticles:

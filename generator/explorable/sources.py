@@ -3,10 +3,9 @@
 import datetime
 import functools
 import math
-import os
 import posixpath
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,6 +13,8 @@ from explorable.cache import digest
 from explorable.catalogue import Catalogue
 from explorable.errors import AuthorError, AuthorErrors, each_error
 from explorable.files import read_text
+from explorable.folders import Folder, is_index
+from explorable.idle_labs import check_all_are_run
 from explorable.metadata import (
     Config,
     FrontMatter,
@@ -48,6 +49,8 @@ class Site:
     config: Config
     pages: list[Page]
     single_file: bool
+    # The names of drafts, folded. Nothing in a folder of such a name is published.
+    drafts: list[str]
 
     @property
     def content(self) -> Path:
@@ -56,6 +59,10 @@ class Site:
     @functools.cached_property
     def names(self) -> set[str]:
         return {page.name for page in self.pages}
+
+    def in_draft(self, name: str) -> bool:
+        """Whether this path under content/ is a draft's folder, or lies in one."""
+        return any(f"{_folded(name)}/".startswith(f"{draft}/") for draft in self.drafts)
 
     def address(self, name: str) -> str:
         if not name:
@@ -92,70 +99,67 @@ def read_site(root: Path, single_file: bool, catalogue: Catalogue) -> Site:
         config = read_config(content / "site.toml")
     except (AuthorError, AuthorErrors) as failure:
         errors += each_error(failure)
+    top = Folder(content)
+    found = _Search(top, catalogue)
     pages: dict[str, Page] = {}
-    top = _Folder(content)
-    for folder, file in top.pages():
-        path = folder.path / file
-        try:
-            page = _page(path, read_text(path), folder, catalogue)
-        except (AuthorError, AuthorErrors) as failure:
-            errors += each_error(failure)
-            continue
-        # Folded, because on macOS and Windows `A` and `a` are one folder.
-        if (
-            not page.front.draft
-            and (first := pages.setdefault(page.name.casefold(), page)) is not page
-        ):
+    for page in found.pages:
+        if (first := pages.setdefault(_folded(page.name), page)) is not page:
             cause = f"This page and {first.path.relative_to(root)} would have one address."
-            errors.append(AuthorError(cause, "Rename one of them.", path, 1))
-    if errors:
+            errors.append(AuthorError(cause, "Rename one of them.", page.path, 1))
+    if errors := errors + found.errors:
         raise AuthorErrors(errors)
     if not pages:
         raise AuthorError(f"There is no page in {content}.", "Write content/NAME/index.md.")
-    pages.setdefault("", _page(content / "index.md", "", top, catalogue))
-    return Site(root, config, sorted(pages.values(), key=_reading_order), single_file)
+    blank = _page(content / "index.md", "", top, catalogue)
+    pages.setdefault("", replace(blank, lab=top.lab if top.lab in found.modules else None))
+    check_all_are_run(found.modules, {page.lab for page in pages.values()})
+    ordered = sorted(pages.values(), key=_reading_order)
+    return Site(root, config, ordered, single_file, sorted(found.drafts - pages.keys()))
 
 
-class _Folder:
-    """A folder of content/, listed once for its pages, lab and bibliographies."""
+class _Search:
+    """The pages and Python files in content/. It does not look into a draft's folder."""
 
-    def __init__(self, path: Path, parent: "_Folder | None" = None) -> None:
-        self.path, self.parent = path, parent
-        sound = (e for e in os.scandir(path) if not e.is_symlink() or os.path.exists(e))
-        listed = sorted(sound, key=lambda entry: entry.name)
-        self.entries = [e for e in listed if not e.name.startswith((".", "_", "#", "~"))]
-        has_lab = any(entry.name == "lab.py" and entry.is_file() for entry in listed)
-        self.lab = path / "lab.py" if has_lab else None
-        own = [path / e.name for e in listed if e.name.endswith(".bib") and e.name[0] != "."]
-        self.shared: list[Path] = parent.shared if parent else own
-        self.bibliographies = self.shared + own if parent else own
-        self.name: str = f"{parent.name}/{path.name}".lstrip("/") if parent else ""
+    def __init__(self, top: Folder, catalogue: Catalogue) -> None:
+        self.pages: list[Page] = []
+        self.modules: list[Path] = []
+        self.drafts: set[str] = set()
+        self.errors: list[AuthorError] = []
+        self._visit(top, catalogue)
 
-    def pages(self) -> list[tuple["_Folder", str]]:
-        """In an essay's folder only index.md is a page; other Markdown is the author's own."""
-        names = [e.name for e in self.entries if e.name.lower().endswith(".md") and e.is_file()]
-        found = [(self, name) for name in names if name[:-3] != "README" or len(self.entries) == 1]
-        for entry in self.entries:
-            if entry.is_dir() and not (entry.is_symlink() and self._lies_in(entry.path)):
-                found += _Folder(self.path / entry.name, self).pages()
-        if self.parent and any(map(_is_index, names)):
-            return [(folder, name) for folder, name in found if _is_index(name)]
-        return found
-
-    def _lies_in(self, link: str) -> bool:
-        return self.path.resolve().is_relative_to(os.path.realpath(link))
-
-
-def _is_index(file: str) -> bool:
-    return file.lower() == "index.md"
+    def _visit(self, folder: Folder, catalogue: Catalogue) -> None:
+        pages, paths = [], folder.page_files()
+        # A draft NAME.md has the folder NAME/ too, unless that has a page of its own.
+        has_index = any(is_index(path.name) for path in paths)
+        if folder.name and not has_index and _folded(folder.name) in self.drafts:
+            return
+        for path in paths:
+            try:
+                pages.append(_page(path, read_text(path), folder, catalogue))
+            except (AuthorError, AuthorErrors) as failure:
+                self.errors += each_error(failure)
+        self.drafts.update(_folded(page.name) for page in pages if page.front.draft)
+        published = [page for page in pages if not page.front.draft]
+        if folder.name and has_index and pages and not published:
+            return
+        self.pages += published
+        if published or not pages:  # The lab of drafts alone waits with them.
+            self.modules += [folder.path / n for n in folder.files if n.lower().endswith(".py")]
+        for subfolder in folder.subfolders():
+            self._visit(subfolder, catalogue)
 
 
-def _page(path: Path, text: str, folder: _Folder, catalogue: Catalogue) -> Page:
+def _folded(name: str) -> str:
+    """On macOS and Windows, `A` and `a` are one folder."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _page(path: Path, text: str, folder: Folder, catalogue: Catalogue) -> Page:
     head, body = split_front_matter(text, path)
     front, lines, date, mistakes = catalogue.remember(
         ("front matter", str(path)), head, lambda: read_front_matter(head, path)
     )
-    name = folder.name if _is_index(path.name) else f"{folder.name}/{path.stem}".lstrip("/")
+    name = folder.name if is_index(path.name) else f"{folder.name}/{path.stem}".lstrip("/")
     return Page(
         path=path,
         name=unicodedata.normalize("NFC", name),

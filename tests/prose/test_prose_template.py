@@ -23,7 +23,7 @@ def test_code_comments_and_raw_sections_hide_jinja():
         "`{{ a }}`\n\n    {% b %}\n\n~~~\n{{ c }}\n~~~\n\n<!-- {{ secret }} $$ -->\n\n"
         "{% raw %}{{ d }}{% endraw %} {# e #}"
     )
-    assert visible(page) == "{{ a }} {% b %} {{ c }} {{ d }} {# e #}"
+    assert visible(page) == "{{ a }} {% b %} {{ c }} {{ d }}"
     assert "secret" not in page
 
 

@@ -14,6 +14,7 @@ from urllib.parse import unquote, urlsplit
 from explorable import limits
 from explorable.cache import Cache, Ledger
 from explorable.errors import AuthorError, map_all, suggest
+from explorable.folders import is_markdown
 from explorable.lab.controls import Control
 from explorable.sources import Page, Site, published_name, relative_url
 
@@ -124,9 +125,12 @@ class Addresses:
 
     def _page_at(self, path: Path) -> str | None:
         name = re.sub(
-            r"^\.$|(^|/)index\.(md|html)$|\.(md|html)$", "", published_name(path, self.site.content)
+            r"^\.$|(^|/)index\.(md|html)$|\.(md|html)$",
+            "",
+            published_name(path, self.site.content),
+            flags=re.IGNORECASE,
         )
-        if path.suffix != ".md" and not path.is_dir():
+        if not is_markdown(path.name) and not path.is_dir():
             # A file of this name comes first, so one that appears later changes the link.
             self.ledger[str(path)] = self.cache.current(str(path))
             if path.is_file():
@@ -137,17 +141,26 @@ class Addresses:
         # macOS saves accented names decomposed, and editors type them composed.
         forms = [Path(unicodedata.normalize(form, str(path))) for form in ("NFC", "NFD")]
         path = next((form for form in forms if form.exists()), path)
+        real, content = Path(os.path.realpath(path)), self.site.content.resolve()
+        places = [(path, self.site.content), (real, content)]
+        if any(
+            file.is_relative_to(top) and self.site.in_draft(published_name(file, top))
+            for file, top in places
+        ):
+            raise AuthorError(
+                f"`{written}` belongs to a draft, so it is not published.",
+                "Remove the link, or move the file out of the draft's folder.",
+            )
         if not path.is_file():
             nearby = [p.name for p in path.parent.glob("[!._]*")]
             remedy = suggest(path.name, nearby, "Give the path from this Markdown file.")
             raise AuthorError(f"There is no page or file at `{written}`.", remedy)
-        real, content = path.resolve(), self.site.content.resolve()
         if not real.is_relative_to(content):
             raise AuthorError(f"`{written}` leads outside content/.", "Copy the file in instead.")
         hidden = any(part.startswith(".") for part in real.relative_to(content).parts)
-        if hidden or path.name.startswith(".") or path.suffix == ".md":
+        if hidden or path.name.startswith(".") or is_markdown(path.name) or is_markdown(real.name):
             raise AuthorError(
-                f"`{written}` is a draft or a hidden file, so it is not published.",
+                f"`{written}` is a draft, a note or a hidden file, so it is not published.",
                 "Remove the link, or make it a page or an ordinary file.",
             )
         if path.stat().st_size > limits.FILE_BYTES:

@@ -19,6 +19,8 @@ from explorable.errors import AuthorError, AuthorErrors
 from explorable.files import read_text
 
 _ENTRY_START = re.compile(r"@\s*\w+\s*[{(]")
+# Exported entries have a bare % in addresses and after numbers, where it starts no comment.
+_COMMENT = re.compile(r"(?<![\d\\])(?<!\d )(?:(?<=\s)%|%(?=\s))[^\n]{0,500}+(?=\n)")
 _STYLE = re.compile(
     r"\\(?:emph|text(?:it|bf|sc|rm|tt|sf|su(?:per|b)script)|mbox|url|em|it|bf|sc|rm|tt)\b\s*"
 )
@@ -109,6 +111,7 @@ def _parse(text: str, path: Path) -> dict[str, Work]:
 
 
 def _work(key: str, fields: dict[str, str]) -> Work:
+    fields = {name: _COMMENT.sub("", text) for name, text in fields.items()}
     listed = " ".join((fields.get("author") or fields.get("editor") or "").split())
     names = split_name_list(listed) if listed else []
     authors = []

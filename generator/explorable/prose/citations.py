@@ -177,4 +177,5 @@ def _links(work: "Work") -> list[str]:
         if re.match("https?://", url)
         else escape(text)
         for url, text in links.items()
+        if not re.match(r"file:|[/~]|[A-Za-z]:[^:]", url)  # A path on the author's machine.
     ]

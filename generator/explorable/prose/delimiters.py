@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 
 _CLOSER = re.compile(
-    r"`+|\\end\{[\w*]++\}|\\[\])\\$]|\$(?=\$)|-->|</(?:script|style|pre|code|textarea)>"
+    r"`+|\\end\{[\w*]++\}|\\[\])\\$]|\$(?=\$)|<(?=!--)|-->|</(?:script|style|pre|code|textarea)>"
     r"|\n"
 )
 # The bounds keep a failed attempt short. Dollars may nest inside \text{…}.
@@ -21,7 +21,7 @@ class Closers:
     def __init__(self, text: str) -> None:
         self.positions: defaultdict[str, list[int]] = defaultdict(list)
         for match in _CLOSER.finditer(text):
-            self.positions["$$" if match[0] == "$" else match[0]].append(match.start())
+            self.positions[{"$": "$$", "<": "<!--"}.get(match[0], match[0])].append(match.start())
         self.paragraph_ends = [gap.start() for gap in re.finditer(r"\n(?=[ \t>]*+\n)", text)]
         self.paragraph_ends.append(len(text))
         self.length = len(text)
@@ -50,6 +50,8 @@ def dollar_math_end(text: str, start: int) -> int | None:
     if not (match := _DOLLARS.match(text, start)):
         return None
     tex, following = match[1], text[match.end() : match.end() + 1]
+    if tex.rfind("<!--") > tex.rfind("-->"):
+        return None  # The second dollar sign is in a comment.
     has_commands = bool(re.search(r"\\[a-zA-Z]|\^", tex))
     opens_another = following.isalpha() or following == "\\"
     if tex[0].isdigit() and " " in tex and opens_another and not has_commands:
@@ -63,3 +65,19 @@ def dollar_math_end(text: str, start: int) -> int | None:
     if padded and re.search(r"[=_]|^ [a-zA-Z] $", tex) and not opens_another:
         return match.end()
     return match.end() if has_commands and not tex[0].isdigit() and not opens_another else None
+
+
+def split_math(text: str) -> list[str]:
+    """A one-line field as plain text and the TeX of each `$formula$`, in turn."""
+    parts, position = [""], 0
+    for dollar in re.finditer(r"\\?\$", text):
+        if dollar.start() < position:
+            continue
+        parts[-1] += text[position : dollar.start()]
+        if dollar[0] == "$" and (end := dollar_math_end(text, dollar.start())):
+            parts += [text[dollar.end() : end - 1], ""]
+            position = end
+        else:
+            parts[-1], position = parts[-1] + "$", dollar.end()
+    parts[-1] += text[position:]
+    return parts

@@ -60,6 +60,11 @@ def latex_citation(source: str, line: int) -> Mistake:
     return Mistake(source, line, f"`{_shorten(source)}` is LaTeX's way to cite.", _CITE)
 
 
+def stray_draft_key(source: str, line: int) -> Mistake:
+    cause = f"`{source}` is outside the front matter, so the page would be published."
+    return Mistake(source, line, cause, "Put it between two lines of `---` that open the file.")
+
+
 def _shorten(source: str) -> str:
     words = " ".join(source.split())
     return words if len(words) <= 60 else words[:59] + "…"

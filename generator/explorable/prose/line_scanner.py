@@ -4,12 +4,13 @@ import re
 import textwrap
 from collections import defaultdict
 
-from explorable.prose import foreign
+from explorable.prose import comments, foreign
 from explorable.prose.delimiters import Closers
 from explorable.prose.nesting import ITEM, Nesting, split_quotes
 from explorable.prose.pieces import Code, Formula, Hidden, Mistake, Piece
 
 _FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}+)[ \t]*(\{?)(\.?)([\w+#-]*)")
+_DRAFT_KEY = re.compile(r"""[\ufeff{"]*+draft"? *+[:=] *+["']?(?:true|yes|on)["',} ]*+""", re.I)
 
 # The piece that was found, if any, and where scanning goes on.
 Found = tuple[Piece | None, int]
@@ -52,6 +53,10 @@ class LineScanner:
         self.content_start = start = item.end() if item else start
         if fence := _FENCE.match(self.text, start):
             return self.fenced_code(fence, end)
+        if not item and _DRAFT_KEY.fullmatch(self.text, start, end):
+            return foreign.stray_draft_key(*self.place(start, end)), end
+        if not item and (after := comments.before_tex(self.text, match.start(), start)):
+            return Hidden(*self.place(start, after)), after
         if self.text.startswith(":::", start):
             source, line = self.place(start, end)
             return foreign.fenced_div(source, line) if source.strip(": ") else Hidden(

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from explorable.errors import AuthorError, AuthorErrors, each_error
 from explorable.prose.contract import Block, Span
+from explorable.prose.tex import without_comments
 
 # Unicode noncharacters. The scanner shields any that an author types and `escape` encodes any
 # that come from elsewhere, so no text can pass for a token.
@@ -52,7 +53,8 @@ class Formula(Piece, frozen=True):
 
     @classmethod
     def written(cls, source: str, line: int, tex: str, display: bool, tail: str = "") -> "Formula":
-        """A formula from the author's text, in which nothing may pass for a value's token."""
+        """A formula from the author's text, less its comments and what could pass for a token."""
+        tex = without_comments(tex)
         return cls(source, line, re.sub(f"[{MARKS}]", "\ufffd", tex), display, tail)
 
 

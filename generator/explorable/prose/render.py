@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from explorable.errors import AuthorErrors
+from explorable.prose.comments import lost_percent
 from explorable.prose.contract import Context, Prose
-from explorable.prose.delimiters import dollar_math_end
+from explorable.prose.delimiters import split_math
 from explorable.prose.document import Document
 from explorable.prose.headings import ids_in, name_headings
 from explorable.prose.links import Links
@@ -59,18 +60,15 @@ def render_prose(
 
 def _shield_field(text: str, line: int, page: Page) -> str:
     """Plain text as HTML, with a token for each `$formula$`."""
-    html, position = "", 0
-    for dollar in re.finditer(r"\\?\$", text):
-        if dollar.start() < position:
-            continue
-        html += escape(text[position : dollar.start()])
-        if dollar[0] == "$" and (end := dollar_math_end(text, dollar.start())):
-            source = text[dollar.start() : end]
-            html += page.token(Formula.written(source, line, source[1:-1], display=False))
-            position = end
+    html = ""
+    for index, part in enumerate(split_math(text)):
+        if index % 2 == 0:
+            html += escape(part)
+        elif mistake := lost_percent(f"${part}$", line, part):
+            page.report(line, mistake.cause, mistake.remedy)
         else:
-            html, position = html + "$", dollar.end()
-    return html + escape(text[position:])
+            html += page.token(Formula.written(f"${part}$", line, part, display=False))
+    return html
 
 
 def _check_unique(ids: Sequence[str], text: str, first_line: int, page: Page) -> None:

@@ -6,7 +6,7 @@ Nothing is lost: the parts' sources, joined, are the text.
 import re
 from collections.abc import Callable
 
-from explorable.prose import foreign, tex
+from explorable.prose import comments, foreign, tex
 from explorable.prose.delimiters import dollar_math_end
 from explorable.prose.line_scanner import Found, LineScanner
 from explorable.prose.pieces import (
@@ -27,6 +27,8 @@ _OPENER = re.compile(
     # Most characters open nothing, and this turns them away before the alternatives are tried.
     rf"(?=[`<{{$\\\[\]@{MARKS}\x02\x03]|http| \{{#|(?<![^\n]))(?:"
     r"(?P<line_start>(?<=\n)|\A)|(?P<code_span>`+)|(?P<comment><!--)"
+    r"|(?P<mistyped_comment><!\s*+[-–—])|"
+    r"(?P<jinja_comment>\{#(?:[\s-](?:(?!\{#[\s-])[\s\S])*?|[^{}]*?)#\})"
     r"|(?P<verbatim><(?P<element>script|style|pre|code|textarea)(?:\s[^<>]*+)?>)"
     r"|(?P<html_block></?(?:div|figure|table|details|section|aside|svg|ul|ol|video)\b)"
     r"|(?P<tag>\{[{%])|(?P<delimited>\$\$|\\[\[(])|(?P<dollar>\$)"
@@ -59,7 +61,7 @@ class Scanner(LineScanner):
             if piece:
                 parts += [self.text[taken : end - len(piece.source)], piece]
                 taken = end
-            if end > match.end():
+            if end != match.end():
                 matches = _OPENER.finditer(self.text, end)
         return [part for part in [*parts, self.text[taken:]] if part]
 
@@ -73,7 +75,21 @@ class Scanner(LineScanner):
     def comment(self, match: re.Match[str]) -> Found:
         if (close := self.closers.find("-->", match.start() + 2)) is None:
             return self.unclosed(match, "-->")
-        return Hidden(*self.place(match.start(), close + 3)), close + 3
+        source, line = self.place(match.start(), close + 3)
+        # The inner comment's end is also the outer one's, which leaves the rest of it in the open.
+        if "<!--" in source[4:] and (later := self.closers.find("-->", close + 3)):
+            following = self.closers.find("<!--", close)
+            if following is None or following > later:
+                return comments.nested(source, line), close + 3
+        return Hidden(source, line), close + 3
+
+    def mistyped_comment(self, match: re.Match[str]) -> Found:
+        return comments.mistyped(*self.place(*match.span())), match.end()
+
+    def jinja_comment(self, match: re.Match[str]) -> Found:
+        if self.in_raw:
+            return None, match.start() + 2
+        return Hidden(*self.place(*match.span())), match.end()
 
     def verbatim(self, match: re.Match[str]) -> Found:
         closer = f"</{match['element']}>"
@@ -83,7 +99,10 @@ class Scanner(LineScanner):
         if re.search(f"[{MARKS}]", match[0]):
             return self.unclosed(match, closer)
         source, line = self.place(match.end(), close)
-        return Inline(source, line, source), close
+        has_comments = match["element"] in ("pre", "code")
+        return Inline(
+            source, line, comments.HTML.sub("", source) if has_comments else source
+        ), close
 
     def html_block(self, match: re.Match[str]) -> Found:
         self.open_blocks = max(0, self.open_blocks + (-1 if "/" in match[0] else 1))
@@ -116,11 +135,13 @@ class Scanner(LineScanner):
         return foreign.foreign_tag(source, line) or Tag(source, line), end + 2
 
     def formula(self, start: int, end: int, body: str, display: bool) -> Found:
+        if mistake := comments.lost_percent(*self.place(start, end), body):
+            return mistake, end
         tail = _TAIL.match(self.text, end)
         punctuation = tail[0] if tail and not display else ""
         if self.text.startswith(("![", ".."), end):
             punctuation = ""
-        end += len(punctuation)
+        end = comments.skip_following(self.text, end) if display else end + len(punctuation)
         return Formula.written(
             *self.place(start, end), self.unquoted(body), display, punctuation
         ), end
@@ -136,25 +157,31 @@ class Scanner(LineScanner):
         if close is None:
             is_escape = closer != "$$" or self.text.startswith("$", match.end())
             return self.skip(match) if is_escape else self.unclosed(match, closer)
+        close = comments.true_closer(self.text, self.closers, closer, match.end(), close)
         body, end = self.text[match.end() : close], close + 2
         display = closer != r"\)"
         if closer == "$$" and not re.search(r"\n|\\(?:label|tag|begin)\b", body):
             after = self.text[end : min(self.closers.line_end(end), end + 80)]
-            display = match.start() == self.content_start and not after.strip(" \t.,")
+            display = match.start() == self.content_start and not after.split(" %")[0].strip(
+                " \t.,"
+            )
         return self.formula(match.start(), end, body, display)
 
     def environment(self, match: re.Match[str]) -> Found:
         closer = rf"\end{{{match['name']}}}"
         if (close := self.closers.find(closer, match.end())) is None:
             return self.unclosed(match, closer)
-        end = close + len(closer)
+        end = comments.true_closer(self.text, self.closers, closer, match.end(), close) + len(
+            closer
+        )
         return self.formula(match.start(), end, self.text[match.start() : end], display=True)
 
     def definition(self, match: re.Match[str]) -> Found:
         if not (head := tex.DEFINITION.match(self.text, match.start())):
             return None, match.end()
-        if (end := tex.group_end(self.text, head.end())) is None:
+        if (end := tex.group_end(self.text, head.end(), has_comments=True)) is None:
             return self.unclosed(match, "}", len(self.text))
+        end = comments.skip_following(self.text, end)
         source, line = self.place(match.start(), end)
         return Formula.written(source, line, self.unquoted(source), display=False), end
 

@@ -6,17 +6,25 @@ from collections.abc import Iterator
 DEFINITION = re.compile(
     r"\\(?P<command>(?:re)?newcommand|providecommand|DeclareMathOperator)(?P<star>\*?)\s*+"
     r"(?:\{\s*+(?P<braced>\\(?:[a-zA-Z@]++|.))\s*+\}|(?P<bare>\\(?:[a-zA-Z@]++|.)))\s*+"
-    r"(?:\[(?P<count>\d)\]\s*+(?:\[(?P<default>[^\[\]\n]*+)\]\s*+)?)?(?=\{)"
+    r"(?:\[(?P<count>\d)\]\s*+(?:\[(?P<default>[^\[\]\n]*+)\]\s*+)?)?"
+    r"(?:%.*+\s*+){0,20}+(?=\{)"
     r"|\\g?def\s*+(?P<pattern>\\(?:[a-zA-Z@]++|.)[^{}\\\n$]*+)(?=\{)"
 )
 _STRUCTURE = re.compile(r"\\(?:begin|end)(?![a-zA-Z])|\\.|[{}&]", re.DOTALL)
 _BRACES = re.compile(r"\\.|[{}]", re.DOTALL)
+# In an address, in verbatim text and in the Jinja of a value, % starts no comment.
+_COMMENT = re.compile(
+    r"(?P<kept>\\(?:href|url|val)\s*+\{(?:[^{}]|\{[^{}]*+\})*+\}"
+    r"|\\verb\*?(?P<edge>[^\sa-zA-Z*]).{0,200}?(?P=edge)|\\.)"
+    r"|%.*|<!--(?s:(?!<!--).)*?-->"
+)
+_BRACES_AND_COMMENTS = re.compile(rf"{_COMMENT.pattern}|[{{}}]")
 
 
-def group_end(tex: str, start: int) -> int | None:
+def group_end(tex: str, start: int, has_comments: bool = False) -> int | None:
     """The position after the brace that closes the one at `start`."""
     depth = 0
-    for match in _BRACES.finditer(tex, start):
+    for match in (_BRACES_AND_COMMENTS if has_comments else _BRACES).finditer(tex, start):
         depth += {"{": 1, "}": -1}.get(match[0], 0)
         if not depth:
             return match.end()
@@ -53,7 +61,16 @@ def split(tex: str, separator: str) -> list[str]:
 
 
 def without_comments(tex: str) -> str:
-    return re.sub(r"(\\(?:href|url)\{[^{}]*\}|\\.)|%.*", lambda match: match[1] or "", tex)
+    """With the same line breaks, so that a mistake further on keeps its line."""
+    return _COMMENT.sub(lambda match: match["kept"] or "\n" * match[0].count("\n"), tex)
+
+
+def final_comment(tex: str) -> int | None:
+    """Where the comment starts that is still open at the end of `tex`, if there is one."""
+    for match in _COMMENT.finditer(tex):
+        if match[0].startswith("%") and match.end() == len(tex):
+            return match.start()
+    return None
 
 
 def global_definition(match: re.Match[str], body: str) -> str:

@@ -61,13 +61,16 @@ class Typesetter:
         self.jobs: list[_Job] = []
         # A value crosses KaTeX as a run of digits that no author could predict.
         self.values: dict[str, Span] = {}
+        # Macros that typeset to nothing, such as a \todo that its author has switched off.
+        self.silent: set[str] = set()
         self.macro_names = {"\\" + name.lstrip("\\") for name in context.macros}
 
     def add(self, token: str, formula: Formula) -> None:
-        source = TOKEN.sub(self.stand_in, tex.without_comments(formula.tex))
+        source = TOKEN.sub(self.stand_in, formula.tex)
         source, found = tex.extract(source, tex.DEFINITION)
         definitions = "".join(tex.global_definition(*definition) for definition in found)
         self.macro_names.update(re.findall(r"\\gdef(\\[a-zA-Z]+)", definitions))
+        self.silent.update(re.findall(r"\\gdef(\\[a-zA-Z]+)#1\{\s*\}", definitions))
         equation = self.numbering.equation(source) if formula.display else Equation(source)
         job = _Job(token, formula, definitions, equation, [])
         for label, number in equation.labels:
@@ -128,8 +131,11 @@ class Typesetter:
             html = html.replace(_ROW_NUMBER, f"<mtd><mtext>{escape(tag)}</mtext></mtd>", 1)
         if self.values:
             html = re.sub(r"<mtext[^<>]*>(\d{24})</mtext>|(\d{24})", self.value_html, html)
-        source = escape(self.page.plain(job.formula.tex).strip())
-        return html.replace(_ANNOTATION, _ANNOTATION + source, 1)
+        source = self.page.plain(job.formula.tex)
+        if self.silent:
+            names = "|".join(map(re.escape, self.silent))
+            source, _ = tex.extract(source, re.compile(rf"(?:{names})\s*(?=\{{)"))
+        return html.replace(_ANNOTATION, _ANNOTATION + escape(source.strip()), 1)
 
     def value_html(self, match: re.Match[str]) -> str:
         if (span := self.values.get(match[1] or match[2])) is None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from explorable.cache import digest
 from explorable.page.article import Article, Summary
+from explorable.prose.delimiters import split_math
+from explorable.prose.tex import without_comments
 from explorable.publishing.assets import THEME_FOLDER
 from explorable.site_articles import SiteArticles
 from explorable.sources import Page, Site
@@ -69,7 +71,8 @@ class Entry:
 
 
 def _escape_tex(text: str, keep_math: bool = False) -> str:
-    parts = re.split(r"(\$[^$]+\$)", text) if keep_math else [text]
+    parts = split_math(text) if keep_math else [text]
+    parts[1::2] = [f"${without_comments(tex)}$" for tex in parts[1::2]]
     named = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     parts[::2] = [
         re.sub(r"[\\~^&%$#_{}]", lambda m: named.get(m[0], f"\\{m[0]}"), p) for p in parts[::2]
