@@ -1,4 +1,4 @@
-// The address holds the setting: `#rate=1.9&steps=30`. Only a fragment with `=` sets controls.
+// The address holds the setting, then the id that a link led to: `#rate=1.9&steps=30&note-2`.
 
 import { all, prefersStillness } from "./data.js";
 import { controlsIn } from "./inputs.js";
@@ -36,7 +36,15 @@ function parse(hash) {
   return named;
 }
 
-function fragment() {
+/** The id that a fragment names, as it is spelled there. @param {string} hash */
+const idIn = (hash) =>
+  hash
+    .slice(1)
+    .split("&")
+    .filter((part) => !part.includes("="))
+    .join("&");
+
+function spelledSetting() {
   const start = defaults();
   const moved = Object.keys(setting).filter((name) => `${setting[name]}` !== `${start[name]}`);
   const pairs = moved.map((name) => {
@@ -46,13 +54,34 @@ function fragment() {
     });
     return `${encodeURIComponent(name)}=${values}`;
   });
-  return pairs.length ? `#${pairs.join("&")}` : "";
+  return pairs.join("&");
 }
 
+/** @param {string} id */
+function isOnScreen(id) {
+  const box = document.getElementById(decoded(id))?.getBoundingClientRect();
+  return box && box.bottom > 0 && box.top < innerHeight;
+}
+
+// The fragment as this script last left it. Any other is a jump that `arrive` has yet to hear of.
+let settled = "";
+let writtenSetting = "";
+
 function write() {
-  const hash = fragment();
-  if (hash === location.hash || !(hash || location.hash.includes("="))) return;
-  history.replaceState(history.state, "", location.href.split("#")[0] + hash);
+  if (location.hash !== settled) return;
+  const [spelled, id] = [spelledSetting(), idIn(settled)];
+  // After a move somewhere else, a copied address should lead to the figure instead.
+  const isLeft = spelled !== writtenSetting && !isOnScreen(id);
+  const fragment = [spelled, isLeft ? "" : id].filter(Boolean).join("&");
+  const hash = fragment && `#${fragment}`;
+  if (hash !== settled || !history.state?.visited) {
+    history.replaceState(
+      { ...history.state, visited: true },
+      "",
+      location.href.split("#")[0] + hash,
+    );
+  }
+  [settled, writtenSetting] = [location.hash, spelled];
 }
 
 /** The figure that shows most of these controls: the link's own, or the next in its section.
@@ -81,6 +110,22 @@ function follow(hash, behavior, link) {
   stage.scrollIntoView({ block, behavior: prefersStillness() ? "instant" : behavior });
 }
 
+/** Takes in a fragment that the browser has gone to. @param {ScrollBehavior} behavior */
+function arrive(behavior) {
+  const { hash } = location;
+  const id = idIn(hash);
+  // After Back, Forward or a reload, the browser restores the reader's own scroll position.
+  if (history.state?.visited) follow(hash, null);
+  else if (hash.includes("=")) {
+    const hasTarget = document.getElementById(decoded(id));
+    follow(hash, hasTarget ? null : behavior);
+    // The browser's own jump also opens folds and moves the focus. It leads back here.
+    if (hasTarget) return location.replace(`${location.href.split("#")[0]}#${id}`);
+  }
+  [settled, writtenSetting] = [hash, spelledSetting()];
+  write();
+}
+
 export function connectAddress() {
   let timer = 0;
   onChange(() => {
@@ -91,11 +136,10 @@ export function connectAddress() {
       write();
     }, WRITE_EVERY_MS);
   });
-  for (const leaving of ["pointerup", "focusout", "blur"]) addEventListener(leaving, write);
-  addEventListener("hashchange", () => {
-    if (location.hash.includes("=")) follow(location.hash, "smooth");
-    write();
-  });
+  // With a click, so that Back returns to the very setting that a link was followed from.
+  for (const leaving of ["pointerup", "click", "focusout", "blur"])
+    addEventListener(leaving, write);
+  addEventListener("hashchange", () => arrive("smooth"));
   addEventListener("click", (event) => {
     const link = /** @type {Element} */ (event.target).closest("a.sets-controls");
     if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey) return;
@@ -103,10 +147,5 @@ export function connectAddress() {
     follow(link.hash, "smooth", link);
     write();
   });
-  // After a reload or Back, the browser restores the reader's own scroll position.
-  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
-    performance.getEntriesByType("navigation")
-  );
-  const returning = ["reload", "back_forward"].includes(visit?.type);
-  if (location.hash.includes("=")) follow(location.hash, returning ? null : "instant");
+  arrive("instant");
 }

@@ -66,7 +66,7 @@ def test_a_link_resets_the_rest_and_a_footnote_leaves_them(visit, address):
     expect(page.locator(".plot")).to_be_in_viewport(ratio=1)
     page.locator("a.note-ref").click()
     expect(page.locator("#note-1")).to_be_in_viewport()
-    expect(page).to_have_url(re.compile(r"#rate=1\.9$"))
+    expect(page).to_have_url(re.compile(r"#rate=1\.9&note-1$"))
 
 
 @pytest.mark.parametrize(
