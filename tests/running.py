@@ -2,9 +2,12 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import time
+import urllib.error
+import urllib.request
 from pathlib import Path
 
 from projects import COMMAND
@@ -51,3 +54,20 @@ def started(project, *arguments, **options):
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
         command.wait()
+
+
+@contextlib.contextmanager
+def serving(project):
+    """`serve`, with its `url`, and `wait_for(words)` to appear in the essay's page."""
+
+    def page():
+        try:
+            return urllib.request.urlopen(f"{server.url}essay/", timeout=90).read().decode()
+        except urllib.error.HTTPError as missing:
+            return missing.read().decode()
+
+    with started(project, "serve", "--port", "0") as server:
+        server.url = until(lambda: re.search(r"(http\S+)\n", server.said()))[1]
+        server.wait_for = lambda words: until(lambda: words in re.sub("<[^>]*>", "", page()))
+        yield server
+        assert "Traceback" not in server.said()

@@ -102,7 +102,7 @@ def audit(directory: Path, no_cache: bool) -> None:
 )
 def serve(directory: Path, port: int) -> None:
     """Preview the site on this machine, rebuilding on every save."""
-    from explorable.preview import serve as serve_site
+    from explorable.preview.serving import serve as serve_site
 
     serve_site(directory, port)
 

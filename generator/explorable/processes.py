@@ -11,6 +11,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from explorable.lab_writes import log_writes
 from explorable.process_groups import end_groups, hold_descendants, lead_group
 from explorable.streams import make_printing_safe
 
@@ -41,10 +42,10 @@ def start_lab_pool(workers: int) -> "ProcessPoolExecutor":
     # Sets of strings then iterate alike in every process.
     os.environ["PYTHONHASHSEED"] = "0"
     if "forkserver" not in multiprocessing.get_all_start_methods():
-        return start_pool(workers)
+        return start_pool(workers, log_writes)
     multiprocessing.set_forkserver_preload(["explorable.lab.preloading"])
     with _starting:
-        pool = start_pool(workers, method="forkserver")
+        pool = start_pool(workers, log_writes, "forkserver")
         with _interrupts_held():  # The server inherits this, or Ctrl-C would print its traceback.
             multiprocessing.forkserver.ensure_running()  # It imports while the caller works on.
     return pool

@@ -6,9 +6,9 @@
 const NEEDS_RELOAD = ".figure, script, h1, h2, .note-ref";
 const loadedVersion = document.currentScript?.dataset.version;
 
-/** The page as served, once it is no longer version `after`. @returns {Promise<Source>} */
-async function nextSource(after = "") {
-  const reply = await fetch(`${location.pathname}?after=${after}`);
+/** The page as it is served now, untouched by scripts. @returns {Promise<Source>} */
+async function fetchSource() {
+  const reply = await fetch(location.pathname, { headers: { Accept: "text/html" } });
   const source = new DOMParser().parseFromString(await reply.text(), "text/html");
   const { dataset } = /** @type {HTMLElement} */ (source.getElementById("_serving"));
   const { version = "" } = dataset;
@@ -81,15 +81,40 @@ function patch(old, next) {
   return true;
 }
 
-async function follow() {
-  /** @type {Source | undefined} */
-  let old;
-  for (;;) {
-    const next = await nextSource(old?.version).catch(() => undefined);
-    if (!next) await new Promise((resume) => setTimeout(resume, 1000));
-    else if (old ? patch(old, next) : next.version === loadedVersion) old = next;
-    else return location.reload();
-  }
+/** Keeps the page up with the server's builds, and returns when the connection is lost.
+ * @param {Source} shown @returns {Promise<Source>} */
+async function follow(shown) {
+  const badge = /** @type {HTMLElement} */ (document.getElementById("_building"));
+  const socket = new WebSocket(location.origin.replace("http", "ws"));
+  let updating = Promise.resolve();
+  /** @param {string} version */
+  const update = async (version) => {
+    if (version === shown.version) return;
+    const next = await fetchSource();
+    if (patch(shown, next)) shown = next;
+    else location.reload();
+  };
+  socket.addEventListener("message", ({ data }) => {
+    const { version, isBuilding } = JSON.parse(data);
+    const text = isBuilding ? "Building…" : "";
+    if (badge.textContent !== text) badge.textContent = text;
+    updating = updating.then(() => update(version)).catch(() => socket.close());
+  });
+  await new Promise((resume) => socket.addEventListener("close", resume));
+  await updating;
+  badge.textContent = "";
+  return shown;
 }
 
-addEventListener("load", follow);
+addEventListener("load", async () => {
+  /** @type {Source | undefined} */
+  let shown;
+  for (;;) {
+    if (!shown) {
+      shown = await fetchSource().catch(() => undefined);
+      if (shown && shown.version !== loadedVersion) return location.reload();
+    }
+    if (shown) shown = await follow(shown);
+    await new Promise((resume) => setTimeout(resume, 1000));
+  }
+});

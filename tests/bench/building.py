@@ -107,7 +107,8 @@ def time_preview(browser, job, edit, rounds=5):
     waits = []
     with previewing(job) as address, browser.new_page() as page:
         page.add_init_script(_WATCH_FOR_WORD)
-        page.goto(address, timeout=300_000)
+        page.goto(address)
+        page.wait_for_selector(".text", timeout=300_000)
         for _ in range(rounds):
             word = new_word()
             page.evaluate("(word) => { sessionStorage.word = word; watchForWord(); }", word)

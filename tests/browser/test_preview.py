@@ -1,5 +1,4 @@
 import http.client
-import re
 import subprocess
 from urllib.parse import urlsplit
 
@@ -7,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from projects import COMMAND, LAB
+from running import serving
 
 MARKDOWN = """
 <div style="height: 3000px"></div>
@@ -62,7 +62,9 @@ def test_edits_and_errors_show_in_the_open_page(visit, project, url):
 
 def test_new_prose_comes_without_a_reload_and_works(visit, project, url):
     page = visit(f"{url}essay/", "#rate=1.5")
-    page.wait_for_event("request", lambda request: re.search(r"after=\d", request.url))
+    expect(page.locator(".text > p")).to_have_text("Old -2.")
+    with page.expect_websocket():
+        page.reload()
     page.evaluate("window.loadedOnce = true")
     project.edit("essay/index.md", "- At", "A paragraph.\n\n- Now at")
     expect(page.locator(".text > :is(p, ul)")).to_have_text(
@@ -100,3 +102,39 @@ def test_it_serves_only_the_site_and_only_to_this_machine(url):
         404
     }
     assert status("/essay/", Host="example.org") == 403
+    assert status("/", Origin="http://example.org", **{"Sec-WebSocket-Key": "a"}) == 403
+
+
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_a_slow_build_shows_in_the_page_even_the_first(visit, project, browser):
+    project.essay("{{ K }}", "K = 1\nwhile K: pass")
+    with serving(project) as server:
+        page = visit(f"{server.url}essay/", browser=browser)
+        badge = page.locator("#_building")
+        expect(badge).to_have_text("Building…")
+        project.edit("essay/lab.py", "while K", "while not K")
+        expect(page.locator(".text")).to_have_text("1")
+        expect(badge).to_be_hidden()
+        project.edit("essay/lab.py", "K = 1", "K = 0")
+        expect(badge).to_be_visible()
+        expect(page.locator(".text")).to_have_text("1")
+        project.edit("essay/lab.py", "K = 0", "K = 2")
+        expect(page.locator(".text")).to_have_text("2")
+        expect(badge).to_be_hidden()
+        page.close()
+
+
+@pytest.mark.parametrize("browser", ["chromium", "firefox"])
+def test_many_open_pages_hold_no_request_open_and_all_follow(visit, project, browser):
+    with serving(project.essay("Old.")) as server:
+        server.wait_for("Old.")
+        context = visit(server.url, browser=browser).context
+        pages = [context.new_page() for _ in range(8)]
+        for page in pages:
+            page.goto(f"{server.url}essay/")
+        project.edit("essay/index.md", "Old", "New")
+        for page in pages:
+            expect(page.locator(".text")).to_have_text("New.")
+        for page in context.pages:
+            page.wait_for_load_state("networkidle")
+            page.close()
