@@ -110,17 +110,25 @@ function follow(hash, behavior, link) {
   stage.scrollIntoView({ block, behavior: prefersStillness() ? "instant" : behavior });
 }
 
+/** The end of the page has a guessed height at first, and a jump by that would miss. */
+function layOutEnd() {
+  for (const part of all(".audits, .appendix")) part.classList.add("due");
+}
+
 /** Takes in a fragment that the browser has gone to. @param {ScrollBehavior} behavior */
 function arrive(behavior) {
   const { hash } = location;
   const id = idIn(hash);
+  if (id || history.state?.visited) layOutEnd();
   // After Back, Forward or a reload, the browser restores the reader's own scroll position.
   if (history.state?.visited) follow(hash, null);
   else if (hash.includes("=")) {
     const hasTarget = document.getElementById(decoded(id));
     follow(hash, hasTarget ? null : behavior);
-    // The browser's own jump also opens folds and moves the focus. It leads back here.
-    if (hasTarget) return location.replace(`${location.href.split("#")[0]}#${id}`);
+    if (hasTarget) {
+      // The browser's own jump also opens folds and moves the focus. It leads back here.
+      return location.replace(`${location.href.split("#")[0]}#${id}`);
+    }
   }
   [settled, writtenSetting] = [hash, spelledSetting()];
   write();
@@ -141,7 +149,9 @@ export function connectAddress() {
     addEventListener(leaving, write);
   addEventListener("hashchange", () => arrive("smooth"));
   addEventListener("click", (event) => {
-    const link = /** @type {Element} */ (event.target).closest("a.sets-controls");
+    const clicked = /** @type {Element} */ (event.target);
+    if (clicked.closest('a[href^="#"]:not(.sets-controls)')) layOutEnd();
+    const link = clicked.closest("a.sets-controls");
     if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     follow(link.hash, "smooth", link);

@@ -117,3 +117,12 @@ def test_the_contents_of_a_real_essay_land_after_a_move(visit, series, browser):
     for selector in [*LINKS, ".contents li:nth-child(3) a"]:
         figure(page).locator("input[type=range]").first.press("ArrowRight")
         expect_at(page, follow(page, selector), ".+=.+&[^=]+")
+
+
+@both_browsers
+def test_a_copied_address_lands_below_the_parts_that_are_laid_out_late(visit, series, browser):
+    page = visit(series / "gaussians/index.html", "#width=1.45&ref-raskutti2015", browser=browser)
+    for _ in range(2):
+        expect(page.locator(":is(.audits, .appendix):not(.due)")).to_have_count(0)
+        expect_at(page, page.locator("#ref-raskutti2015"), r"width=1\.45&ref-raskutti2015")
+        page.reload()
