@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import sys
 from typing import Any
 
@@ -19,11 +20,15 @@ class _Pipe(io.FileIO):
 
 def make_printing_safe() -> None:
     """Escape what the encoding lacks, outlast a closed pipe, and hold nothing back in a buffer."""
-    for name in ("stdout", "stderr"):
+    # A stream that was closed from the start must not leave its number to the next file opened.
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(spare, True)
+    os.close(spare)
+    for number, name in enumerate(("stdout", "stderr"), 1):
         stream = getattr(sys, name)
-        if not isinstance(stream, io.TextIOWrapper):
+        if stream and not isinstance(stream, io.TextIOWrapper):
             continue
-        if not stream.isatty():
-            pipe = _Pipe(stream.fileno(), "w", closefd=False)
-            setattr(sys, name, stream := io.TextIOWrapper(pipe, stream.encoding))
+        if not (stream and stream.isatty()):
+            pipe = _Pipe(number, "w", closefd=False)
+            setattr(sys, name, stream := io.TextIOWrapper(pipe, stream and stream.encoding))
         stream.reconfigure(errors="backslashreplace", write_through=True)

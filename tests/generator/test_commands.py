@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from explorable.failures import explain
-from projects import COMMAND
+from projects import COMMAND, LAB
 
 GREEK = '''
 print("θ is loaded")
@@ -50,6 +50,12 @@ def test_a_closed_pipe_changes_neither_the_site_nor_the_status(project):
         assert "Text." in (project.out / "essay/index.html").read_text()
         project.edit("essay/lab.py", "True", "False")
         assert run(project, "audit", stdout=closed, stderr=closed).returncode == 1
+
+
+def test_it_builds_with_no_streams_at_all(project):
+    project.essay("{{ descent.x[1] }}", LAB + GREEK)
+    assert run(project, "build", preexec_fn=lambda: os.closerange(0, 3)).returncode == 0
+    assert (project.out / "essay/index.html").exists()
 
 
 @pytest.mark.parametrize("port", ["99999", "-1", "eighty"])
