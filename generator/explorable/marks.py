@@ -91,12 +91,12 @@ def end_labels(source: Any, x: str, y: str, name: str, gap: float = 14, **style:
     bottom = "max(range('y')[0], range('y')[1])"
     style = {"align": "left", "fontWeight": 600, **style}
     return (
-        chart.transform_filter(f"isValid(datum['{y}']) && isFinite(datum['{y}'])")
+        chart.transform_filter(f"isValid(datum[{y!r}]) && isFinite(datum[{y!r}])")
         .transform_window(
             _age="row_number()", sort=[alt.SortField(x, "descending")], groupby=[name]
         )
         .transform_filter("datum._age === 1")
-        .transform_calculate(_level=f"clamp(scale('y', datum['{y}']), 0, {bottom})")
+        .transform_calculate(_level=f"clamp(scale('y', datum[{y!r}]), 0, {bottom})")
         .transform_window(_rank="row_number()", sort=[alt.SortField("_level")])
         .transform_joinaggregate(_count="count()")
         # A running maximum pushes each label just clear of those above it.
@@ -109,7 +109,7 @@ def end_labels(source: Any, x: str, y: str, name: str, gap: float = 14, **style:
             ),
             **style,
         )
-        .encode(text=f"{name}:N")
+        .encode(alt.Text(field=name, type="nominal"))
     )
 
 
@@ -124,7 +124,7 @@ def infinity_band(low: float, high: float) -> Any:
 
 def into_band(table: Any, field: str, level: float) -> Any:
     """An unmarked chart whose `field` is `level` wherever it was infinite."""
-    value = f"datum['{field}']"
+    value = f"datum[{field!r}]"
     return alt.Chart(table).transform_calculate(**{field: f"{value} === 1/0 ? {level} : {value}"})
 
 

@@ -22,6 +22,7 @@ INKS = {
     "paper": ("#fffefb", "#15171a"),
 }
 PALETTE = HUES | INKS
+VARIABLE = re.compile(r"var\(--([\w-]+)\)")
 TEXT_COLORS = [*HUES, "ink", "gray"]
 # For a chart with more categories than the palette has colours; visible on both pages.
 _MORE_HUES = ["#e0475b", "#1fa8c9", "#79a92a", "#8f7be8", "#d98ca0"]
@@ -51,9 +52,12 @@ def fixed_colors(aliases: Mapping[str, str]) -> dict[str, str]:
     return colors | {name: colors[description.split()[0]] for name, description in aliases.items()}
 
 
-def with_fixed_colors(text: str, aliases: Mapping[str, str]) -> str:
+def with_fixed_colors(svg: str, aliases: Mapping[str, str]) -> str:
+    """Only inside tags: between them is text, which may say anything."""
     colors = fixed_colors(aliases)
-    return re.sub(r"var\(--([\w-]+)\)", lambda match: colors.get(match[1], match[0]), text)
+    return re.sub(
+        "<[^>]+>", lambda tag: VARIABLE.sub(lambda m: colors.get(m[1], m[0]), tag[0]), svg
+    )
 
 
 def chart_config(authors: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,9 @@ import { rowsOf, withResults } from "./results.js";
 
 /** @typedef {import("./chart.js").Chart} Chart */
 
+// lab/trimming.py adds this column to keep a table's number of rows.
+const PLACEHOLDER = "_row";
+
 /** @param {unknown} value */
 function cell(value) {
   if (typeof value !== "string") return String(value ?? "");
@@ -22,7 +25,9 @@ function csv(panels) {
     for (const key of Object.values(data.tables)) tables.set(key.replace("/", "."), rowsOf(key));
     for (const [name, rows] of Object.entries(data.ownTables)) tables.set(name, rows);
   }
-  const columns = [...new Set([...tables.values()].flatMap((rows) => Object.keys(rows[0] ?? {})))];
+  const columns = [...new Set([...tables.values()].flat().flatMap(Object.keys))].filter(
+    (column) => column !== PLACEHOLDER,
+  );
   const lines = [...tables].flatMap(([name, rows]) =>
     rows.map((row) => [name, ...columns.map((column) => row[column])]),
   );
@@ -44,7 +49,14 @@ async function svg(panels) {
   });
   const size = `width="${frame.width}" height="${frame.height}"`;
   const whole = `<svg xmlns="http://www.w3.org/2000/svg" ${size}><rect ${size} fill="var(--paper)"/>${pictures.join("")}</svg>`;
-  return whole.replace(/var\(--([\w-]+)\)/g, (text, name) => page.colors[name] ?? text);
+  // Only tags hold colours, and the text between them may say anything that XML can hold.
+  return whole
+    .replace(/<[^>]+>/g, (tag) =>
+      tag.replace(/var\(--([\w-]+)\)/g, (text, name) => page.colors[name] ?? text),
+    )
+    .replace(/[^\t\n\r -\ufffd]/g, (c) =>
+      c < " " ? String.fromCharCode(0x2400 + c.charCodeAt(0)) : "\ufffd",
+    );
 }
 
 export function connectDownloads() {

@@ -1,11 +1,13 @@
 """Charts as people write them in Altair, with none of the theme's helpers."""
 
 import re
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
-from reader import figure, move, plot_size
+from charts import with_charts
+from reader import download, figure, move, plot_size, table
 
 NAMES = ["Seasonal influenza", "Whooping cough", "Measles in cities", "Chickenpox"]
 TITLE = "The course of an outbreak in a boarding school of 763 boys, day by day"
@@ -103,3 +105,31 @@ def test_the_rest_of_vega_is_loaded_only_for_a_chart_that_needs_it(visit, projec
     assert "vega-whole" not in (out / "common/index.html").read_text()
     live = figure(visit(out / "rare/index.html")).locator(".live")
     expect(live.locator(shape)).to_have_attribute("d", re.compile(r"M[\d.]+,"))
+
+
+def test_the_live_chart_and_its_downloads_hold_what_is_drawn(visit, project):
+    lab = r"""
+n = Slider(0, 2)
+@experiment
+def e(n):
+    rows = {"it's [a.b]": ["var(--blue)", "a\x0bb", "no"], "id": 2**53 + np.arange(3) + n,
+            "x": np.float32([0.1, 0.1, 0.2]), "phone": "private"}
+    return {"t": rows if n else {}}
+"""
+    chart = """alt.Chart(e.t).transform_filter(alt.datum.x <= 0.1).mark_text()\
+        .encode(text="it's [a.b]", y="id:N")"""
+    address = with_charts(project, lab, [chart], "e").publish() / "essay/index.html"
+    page = visit(address)
+    shown = figure(page)
+    expect(shown.locator(".role-mark text")).to_have_count(0)
+    move(shown, "n", 1)
+    ids = ["9007199254740993", "9007199254740994"]
+    expect(x_labels(shown)).to_have_text(ids)
+    assert table(page, shown) == [
+        {"it's [a.b]": "var(--blue)", "id": ids[0], "x": "0.1"},
+        {"it's [a.b]": "a\x0bb", "id": ids[1], "x": "0.1"},
+    ]
+    picture = ElementTree.fromstring(download(page, shown, "SVG"))
+    assert list(picture.itertext())[-2:] == ["var(--blue)", "a␋b"]
+    move(shown, "n", 0)
+    expect(shown.locator(".role-mark text")).to_have_count(0)

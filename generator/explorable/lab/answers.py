@@ -42,10 +42,10 @@ def _chart(name: str) -> Chart:
     return chart
 
 
-def _standalone(names: list[str]) -> str:
+def _standalone(names: list[str], colors: dict[str, str]) -> str:
     charts = [_chart(name) for name in names]
     return runner.current.remember(
-        "standalone", charts, lambda: standalone(list(map(chart_report, charts)))
+        ("standalone", colors), charts, lambda: standalone(list(map(chart_report, charts)), colors)
     )
 
 
@@ -54,7 +54,7 @@ QUESTIONS: dict[str, Callable[..., Any]] = {
     "audits": run_audits,
     "resolve": resolve,
     "check": check_everywhere,
-    "ship": ship,
+    "ship": lambda keys, names: ship(keys, [chart_report(_chart(name)) for name in names]),
     "chart": lambda name: chart_report(_chart(name)),
     "listing": lambda names: listing([_chart(name) for name in names], follow=True),
     "standalone": _standalone,

@@ -1,5 +1,6 @@
 """Calling a chart function, and completing its result into a Vega-Lite spec."""
 
+import copy
 import math
 from dataclasses import replace
 from typing import Any
@@ -10,24 +11,23 @@ import numpy as np
 from explorable import limits
 from explorable.errors import AuthorError
 from explorable.formats import json_number
-from explorable.lab import runner
-from explorable.lab.baking import settled
-from explorable.lab.controls import Choice, plain_value, used_as_value
+from explorable.lab import literals, own_data, runner, usage
+from explorable.lab.baking import bake, settled
+from explorable.lab.chart_colors import follow_the_page
+from explorable.lab.controls import Choice, Control, Point, plain_value, used_as_value
+from explorable.lab.dates import use_utc
 from explorable.lab.definitions import Chart, Experiment
 from explorable.lab.field_types import infer_types
-from explorable.lab.fields import check_fields, dictionaries
+from explorable.lab.fields import check_fields, escape_fields
+from explorable.lab.filters import fixed_routes
 from explorable.lab.loading import lab_controls
-from explorable.lab.parameters import (
-    CONTROL_PREFIX,
-    ResultParameters,
-    forbid_use_as_values,
-    identifier,
-)
-from explorable.lab.reports import ChartReport
-from explorable.lab.results import Leaves, Result, flat_columns, leaves_of, table_in
+from explorable.lab.misuse import refusing_misuse
+from explorable.lab.parameters import CONTROL_PREFIX, ResultParameters, identifier, stand_in
+from explorable.lab.reports import ChartReport, TableUse
+from explorable.lab.results import Result, leaves_of, table_in
+from explorable.lab.specs import Spec, dictionaries, lookups
+from explorable.lab.trimming import Columns, as_drawn, flat, row_count, trimmed
 
-# An author who writes black means the colour of the text, which on a dark page is light.
-_FOLLOW_THE_PAGE = {"black": "var(--ink)", "#000": "var(--ink)", "#000000": "var(--ink)"}
 _VIEW_KEYS = ("data", "transform", "mark", "encoding", "layer", "resolve", "name")
 
 
@@ -37,23 +37,21 @@ def chart_report(chart: Chart) -> ChartReport:
 
 
 def _report(chart: Chart) -> ChartReport:
-    forbid_use_as_values()
     tables: dict[str, str] = {}
     signals: dict[str, str] = {}
-    defaults: Leaves = {}
-    results: dict[str, Result] = {}
-    arguments: dict[str, Any] = {}
-    for name, source in chart.inputs.items():
-        if isinstance(source, Experiment):
-            results[source.name] = settled(source, source.grid.default)
-            leaves = leaves_of(results[source.name])
-            defaults |= {f"{source.name}/{key}": values for key, values in leaves.items()}
-            arguments[name] = ResultParameters(source.name, leaves, tables, signals)
-        else:
-            arguments[name] = _control_parameter(name, signals)
+    sources = {s.name: s for s in chart.inputs.values() if isinstance(s, Experiment)}
+    results = {name: settled(source, source.grid.default) for name, source in sources.items()}
+    defaults = {f"{n}/{key}": v for n in results for key, v in leaves_of(results[n]).items()}
+    arguments = {
+        name: ResultParameters(source.name, results[source.name], tables, signals)
+        if isinstance(source, Experiment)
+        else _control_parameter(name, source, signals)
+        for name, source in chart.inputs.items()
+    }
     controls = lab_controls()
     with chart.blamed():
-        drawn = chart.function(**arguments)
+        with refusing_misuse():
+            drawn = chart.function(**arguments)
         if not isinstance(drawn, alt.TopLevelMixin):
             raise AuthorError(
                 f"`{chart.name}` returned {type(drawn).__name__}.", "Return an Altair chart."
@@ -62,25 +60,31 @@ def _report(chart: Chart) -> ChartReport:
         if chart.drag and not drag:
             raise AuthorError("The dragged point has no name.", "Define it at module level.")
         drawn = drawn.copy()
-        sources = {name: key.split("/") for name, key in tables.items()}
-        infer_types(
-            drawn, {name: results[owner][entry] for name, (owner, entry) in sources.items()}
-        )
-        spec = _serialized(drawn, drag and _control_parameter(drag, signals), chart)
-        used = {
-            d["data"].get("name") for d in dictionaries(spec) if isinstance(d.get("data"), dict)
+        places = {name: key.split("/") for name, key in tables.items()}
+        samples = {name: _with_rows(sources[e], entry) for name, (e, entry) in places.items()}
+        infer_types(drawn, {name: samples[name][entry] for name, (_, entry) in places.items()})
+        dragged = drag and _control_parameter(drag, controls[drag], signals)
+        columns = {name: table_in(leaves_of(samples[name]), places[name][1]) for name in tables}
+        spec = _serialized(drawn, dragged, chart, columns)
+        values = {
+            signal: as_drawn(defaults[key]).tolist()
+            if "/" in key
+            else plain_value(controls[key], controls[key].default)
+            for signal, key in signals.items()
         }
-        tables = {name: key for name, key in tables.items() if name in used}
-        columns = {name: table_in(defaults, key) for name, key in tables.items()}
-        _refuse_many_rows(spec, columns)
-        check_fields(spec, {name: list(table) for name, table in columns.items()})
+        own = [p for p in spec.get("params", []) if p["name"] not in signals]
+        spec["params"] = [parameter(name, value) for name, value in values.items()] + own
+        fixed = tuple(f"{name}/" for name, source in sources.items() if not source.controls)
+        uses = _trim(
+            spec,
+            {signal: controls[key] for signal, key in signals.items() if key in controls},
+            {signal: values[signal] for signal, key in signals.items() if key.startswith(fixed)},
+            {name: columns[name] for name, key in tables.items() if key.startswith(fixed)},
+        )
+        tables = {name: key for name, key in tables.items() if name in uses}
+        shown = {n: trimmed([table_in(defaults, key)], [uses[n]])[0] for n, key in tables.items()}
+        _refuse_many_rows(spec, shown)
         ratio = _span(spec, "y") / _span(spec, "x") if chart.aspect else None
-    values = {
-        signal: defaults[key] if "/" in key else plain_value(controls[key], controls[key].default)
-        for signal, key in signals.items()
-    }
-    own = [p for p in spec.get("params", []) if p["name"] not in signals]
-    spec["params"] = [parameter(name, value) for name, value in values.items()] + own
     feeding = {key.split("/")[0] for key in [*tables.values(), *signals.values()]}
     reached = feeding.union(
         *(source.controls for source in chart.upstream if source.name in feeding)
@@ -93,7 +97,8 @@ def _report(chart: Chart) -> ChartReport:
         spec=spec,
         tables=tables,
         signals=signals,
-        rows={name: _vega_data(table) for name, table in columns.items()},
+        uses={key: uses[name] for name, key in tables.items()},
+        rows={name: _vega_data(table) for name, table in shown.items()},
         controls=[name for name in controls if name in reached],
         drag=drag,
         equal_aspect=ratio,
@@ -107,41 +112,84 @@ def parameter(name: str, value: Any) -> dict[str, Any]:
     return {"name": name, "value": value}
 
 
-def _control_parameter(name: str, signals: dict[str, str]) -> alt.Parameter:
+def _control_parameter(name: str, control: Control, signals: dict[str, str]) -> alt.Parameter:
     signals[CONTROL_PREFIX + identifier(name)] = name
-    return alt.param(name=CONTROL_PREFIX + identifier(name))
+    return stand_in(CONTROL_PREFIX + identifier(name), isinstance(control, Point))
 
 
-def _serialized(drawn: Any, dragged: Any, chart: Chart) -> dict[str, Any]:
+def _with_rows(experiment: Experiment, entry: str) -> Result:
+    """The default result, or another if a table is empty there and so does not show its types."""
+
+    def has_rows(result: Result) -> bool:
+        return row_count(table_in(leaves_of(result), entry)) > 0
+
+    default, grid = settled(experiment, experiment.grid.default), experiment.grid
+    if has_rows(default):
+        return default
+    if experiment.live:
+        return next(filter(has_rows, (settled(experiment, s) for s in grid.samples())), default)
+    return next(filter(has_rows, (bake(experiment)[at] for at in range(grid.size))), default)
+
+
+def _serialized(drawn: Any, dragged: Any, chart: Chart, tables: dict[str, Columns]) -> Spec:
     if (dragged or chart.aspect) and not isinstance(drawn, alt.Chart | alt.LayerChart):
         raise AuthorError(
             "`drag` and `aspect` need a chart with one pair of axes.",
             "Make each panel its own chart, and pass them all to one figure.",
         )
-    # Altair's own row limit is lifted here, because ours is checked on every kind of data.
-    with alt.data_transformers.enable("default", max_rows=20 * limits.ROWS_PER_CHART):
-        spec: dict[str, Any] = drawn.to_dict()
+    with own_data.reading_frames() as narrow:
+        spec: Spec = drawn.to_dict()
+    spec = copy.deepcopy(spec, {id(rows): rows for rows in spec.get("datasets", {}).values()})
     if f"<{Choice.__module__}." in repr(spec):  # Altair writes unknown objects into expressions.
         raise used_as_value()
     view = spec.get("config", {}).get("view", {})
     for size in ("continuousWidth", "continuousHeight"):
         view.pop(size, None)
+    own_data.gather(spec)
     for part in dictionaries(spec):
-        if isinstance(part.get("data"), dict) and "url" in part["data"]:
-            raise AuthorError(
-                "This chart loads its data from an address, so it would not work offline.",
-                "Read the file in the lab, and pass the table.",
-            )
         if isinstance(axis := part.get("axis"), dict) and isinstance(axis.get("values"), list):
             axis.setdefault("tickCount", len(axis["values"]))  # Or the theme's would thin them.
-        for key, value in part.items():
-            part[key] = json_number(value)
-    for part in dictionaries({key: value for key, value in spec.items() if key != "datasets"}):
-        for key in part.keys() & {"color", "fill", "stroke"}:
-            owner, name = (part[key], "value") if isinstance(part[key], dict) else (part, key)
-            if str(owner.get(name)) in _FOLLOW_THE_PAGE:
-                owner[name] = _FOLLOW_THE_PAGE[owner[name]]
+    numeric = usage.quantities(spec)
+    large = own_data.make_plain(spec, numeric)
+    for name, values in ((n, np.asarray(v)) for t in tables.values() for n, v in t.items()):
+        narrow += [name] * (values.dtype == np.float32)
+        if values.dtype.kind in "iu" and as_drawn(values, name in numeric).dtype.kind == "O":
+            large.add(name)
+    columns = {name: set(table) for name, table in tables.items()}
+    columns |= {n: {c for row in rows for c in row} for n, rows in own_data.rows_of(spec).items()}
+    escape_fields(spec, columns)
+    # Vega makes a map's rows itself, out of a dataset that is not a list of them.
+    unknown = {n for n, values in spec.get("datasets", {}).items() if not isinstance(values, list)}
+    check_fields(spec, {name: columns[name] for name in columns.keys() - unknown})
+    literals.make_json(spec)
+    literals.match_large_integers(spec, large, numeric)
+    if narrow:
+        literals.match_float32(spec)
+    follow_the_page(spec)
+    use_utc(spec)
     return _with_handle(spec, dragged.name) if dragged else spec
+
+
+def _trim(
+    spec: Spec, controls: dict[str, Control], constants: dict[str, Any], fixed: dict[str, Columns]
+) -> dict[str, TableUse]:
+    """Cut the chart's own data down to what it draws, and say what it needs of each other table."""
+    options = {
+        s: list(map(c.plain, c.labels)) for s, c in controls.items() if isinstance(c, Choice)
+    }
+    paths = usage.paths_used(spec, options | {name: [v] for name, v in constants.items()})
+    quantities = usage.quantities(spec)
+    uses = {
+        name: TableUse(None if () in read else frozenset(p[0] for p in read), None, quantities)
+        for name, read in paths.items()
+    }
+    looked_up = {lookup["from"]["data"].get("name") for lookup in lookups(spec)}
+    rows = {name: rows for name, rows in own_data.rows_of(spec).items() if name in looked_up}
+    for name in looked_up & fixed.keys():
+        rows[name] = _vega_data(trimmed([fixed[name]], [uses[name]])[0])["values"]
+    routes = fixed_routes(spec, constants, rows)
+    own_data.trim(spec, paths, routes)
+    return {name: replace(use, routes=routes.get(name)) for name, use in uses.items()}
 
 
 def _with_handle(spec: dict[str, Any], signal: str) -> dict[str, Any]:
@@ -174,7 +222,8 @@ def _span(spec: dict[str, Any], channel: str) -> float:
     for view in dictionaries(spec):
         scale = view.get("encoding", {}).get(channel, {}).get("scale") or {}
         domain = scale.get("domain")
-        if isinstance(domain, list) and all(isinstance(end, int | float) for end in domain):
+        numbers = isinstance(domain, list) and all(isinstance(end, int | float) for end in domain)
+        if numbers and domain and domain[0] != domain[-1]:
             scale |= {"nice": False, "zero": False, "padding": 0}
             return float(abs(domain[-1] - domain[0]))
     raise AuthorError(
@@ -183,8 +232,8 @@ def _span(spec: dict[str, Any], channel: str) -> float:
     )
 
 
-def _refuse_many_rows(spec: dict[str, Any], tables: dict[str, Leaves]) -> None:
-    rows = sum(np.broadcast(*table.values()).size for table in tables.values())
+def _refuse_many_rows(spec: dict[str, Any], tables: dict[str, Columns]) -> None:
+    rows = sum(map(row_count, tables.values()))
     rows += sum(len(values) for values in spec.get("datasets", {}).values())
     if rows > limits.ROWS_PER_CHART:
         raise AuthorError(
@@ -193,8 +242,8 @@ def _refuse_many_rows(spec: dict[str, Any], tables: dict[str, Leaves]) -> None:
         )
 
 
-def _vega_data(table: Leaves) -> dict[str, Any]:
-    columns = flat_columns(table)
+def _vega_data(table: Columns) -> dict[str, Any]:
+    columns = flat(table)
     lists = [map(json_number, values.tolist()) for values in columns.values()]
     return {
         "values": [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)],

@@ -6,14 +6,19 @@ import altair as alt
 import numpy as np
 from altair.utils import parse_shorthand
 
+from explorable.lab.specs import path_of
+
 _CHILDREN = ("layer", "hconcat", "vconcat", "concat", "spec")
 
 
 def infer_types(view: Any, tables: dict[str, Any], table: Any = None) -> None:
     """Complete `view` in place. `tables` maps dataset names to tables as experiments gave them."""
     parts = view._kwds
-    if parts.get("data", alt.Undefined) is not alt.Undefined:
-        table = tables.get(parts["data"].name) if isinstance(parts["data"], alt.NamedData) else None
+    if (data := parts.get("data", alt.Undefined)) is not alt.Undefined:
+        table = tables.get(data.name) if isinstance(data, alt.NamedData) else None
+        # Altair types a DataFrame's fields itself, unless a name holds a backslash.
+        if any("\\" in str(column) for column in getattr(data, "columns", ())):
+            table = data
     encoding = getattr(parts.get("encoding"), "_kwds", {})
     for channel in _flattened([*encoding.values(), parts.get("facet")]):
         shorthand = getattr(channel, "_kwds", {}).get("shorthand")
@@ -26,13 +31,15 @@ def infer_types(view: Any, tables: dict[str, Any], table: Any = None) -> None:
 
 def _complete(channel: dict[str, Any], written: dict[str, Any], table: Any) -> None:
     field = written.get("field", "")
+    field = field if field in table else ".".join(path_of(field))
     if field not in table:
         inferred = {"type": "quantitative"}  # A transform's output, or a mistake caught later.
     elif isinstance(table, dict):
         numeric = np.asarray(table[field]).dtype.kind in "iuf"
         inferred = {"type": "quantitative" if numeric else "nominal"}
     else:
-        inferred = parse_shorthand(field, data=table)
+        # Under a plain name, since Altair would read a colon or a bracket in it as shorthand.
+        inferred = parse_shorthand("x", data=table[field].rename("x").to_frame())
     for key in ("type", "sort"):
         if key in inferred and key not in written and channel.get(key) is alt.Undefined:
             channel[key] = inferred[key]

@@ -1,13 +1,12 @@
-"""Checking that a chart names only fields its data has. Vega would just draw nothing."""
+"""Matching the fields that a chart names to its tables' columns. Vega would just draw nothing."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from explorable.errors import AuthorError, suggest
+from explorable.lab import expressions, specs
+from explorable.lab.specs import GUIDES, Spec, View, escaped, path_of
 
-_DATUM = re.compile(r"""datum(?:\.([A-Za-z_]\w*)|\[['"]([^'"]+)['"]\])""")
-_CHILDREN = ("layer", "concat", "hconcat", "vconcat")
 # What a transform adds when it is not given `as`.
 _DEFAULT_OUTPUTS = {
     "fold": ["key", "value"],
@@ -15,75 +14,90 @@ _DEFAULT_OUTPUTS = {
     "quantile": ["prob", "value"],
     "regression": ["coef", "rSquared"],
 }
+_TIME_PARTS = "year|quarter|month|week|dayofyear|day|date|hours|minutes|seconds|milliseconds"
 
 
-def dictionaries(spec: Any) -> Iterator[dict[str, Any]]:
-    """Every object in a spec, outermost first."""
-    if isinstance(spec, dict):
-        yield spec
-    if isinstance(spec, dict | list):
-        for child in list(spec.values() if isinstance(spec, dict) else spec):
-            yield from dictionaries(child)
+def escape_fields(spec: Spec, columns: dict[str, set[str]]) -> None:
+    """Let `size [m]` or `Sepal.Length` mean the column of that name, and not a way into one."""
+    known = {name for names in columns.values() for name in names}
+    known.update(name for part in specs.dictionaries(spec) for name in specs.listed(part.get("as")))
+    places = list(specs.fields(spec))
+    for lookup in specs.lookups(spec):
+        places += specs.slots(lookup["from"], "key") + specs.slots(lookup["from"], "fields")
+    folded = {id(part["fold"]) for part in specs.dictionaries(spec) if "fold" in part}
+    for view in specs.views(spec):
+        places += [(names, n) for names in view.repeats.values() for n in range(len(names))]
+        for _, definition in specs.channels(view):
+            field = definition.get("field")
+            if isinstance(field, str) and "title" not in definition:
+                name = field if field in known else ".".join(path_of(field))
+                if name in known and name != escaped(name):
+                    definition["title"] = _title(name, definition, spec.get("config", {}))
+    aliases = _alias_backslashes(spec, columns)
+    for holder, key in places:
+        if (name := holder[key]) in known:
+            # A fold shows its fields' names, and Vega, unlike Vega-Lite, reads any escape.
+            holder[key] = escaped(name if id(holder) in folded else aliases.get(name, name))
 
 
-def check_fields(spec: dict[str, Any], tables: dict[str, list[str]]) -> None:
-    known = {name: set(columns) for name, columns in tables.items()}
-    for name, rows in spec.get("datasets", {}).items():
-        if rows and isinstance(rows, list) and isinstance(rows[0], dict):
-            known[name] = {column for row in rows for column in row}
-    _check_view(spec, known, None, {})
+def check_fields(spec: Spec, columns: dict[str, set[str]]) -> None:
+    for view in specs.views(spec):
+        if fields := columns.get(view.table):
+            _check_view(view, fields)
 
 
-def _check_view(
-    view: dict[str, Any], known: dict[str, set[str]], fields: set[str] | None, shared: Any
-) -> None:
-    """`fields` is None where they cannot be known, as after a pivot."""
-    if "data" in view:
-        fields = known.get((view["data"] or {}).get("name", ""))
-    for transform in view.get("transform", []):
-        if fields is None or "pivot" in transform or "lookup" in transform:
-            fields = None
-            break
-        _require(
-            _mentioned(transform) + transform.get("groupby", []) + transform.get("fold", []), fields
-        )
-        fields = fields | _outputs(transform)
-    encoding = shared | view.get("encoding", {})
-    if fields is not None:
-        _require(_mentioned(encoding if "mark" in view else {}), fields)
-        # Altair leaves a faceted chart's transforms inside it, and Vega-Lite lifts them out.
-        inner = view.get("spec", {}).get("transform", [])
-        _require(_mentioned(view.get("facet")), fields.union(*map(_outputs, inner)))
-    for child in [c for key in _CHILDREN for c in view.get(key, [])] + [view.get("spec")]:
-        if child:
-            _check_view(child, known, fields, encoding)
+def _alias_backslashes(spec: Spec, columns: dict[str, set[str]]) -> dict[str, str]:
+    """Vega-Lite loses a backslash in a field's name, however it is escaped."""
+    named = {holder[key] for holder, key in specs.fields(spec)}
+    aliases = {}
+    for view in specs.views(spec):
+        for name in sorted(columns.get(view.table, set()) & named) if "data" in view.node else ():
+            if "\\" in name:
+                aliases[name] = name.replace("\\", "⧵")
+                step = {"calculate": expressions.datum((name,)), "as": aliases[name]}
+                view.node.setdefault("transform", []).insert(0, step)
+    return aliases
 
 
-def _mentioned(part: Any) -> list[str]:
-    names = []
-    for item in dictionaries(part):
-        if item.get("field") and isinstance(item["field"], str):
-            names.append(item["field"])
-        for key in ("filter", "calculate"):
-            if isinstance(item.get(key), str):
-                names += ["".join(match).replace(".", r"\.") for match in _DATUM.findall(item[key])]
-    return names
+def _title(column: str, definition: Spec, config: Spec) -> str:
+    """The title that Vega-Lite would give, but without the backslashes."""
+    aggregate, unit = definition.get("aggregate"), definition.get("timeUnit", "")
+    unit = unit.get("unit", "") if isinstance(unit, dict) else unit
+    if aggregate == "count":
+        return str(config.get("countTitle", "Count of Records"))
+    if definition.get("bin") not in (None, False, "binned"):
+        return f"{column} (binned)"
+    if unit and not unit.startswith("binned"):
+        return f"{column} ({'-'.join(re.findall(_TIME_PARTS, unit))})"
+    return f"{aggregate.title()} of {column}" if isinstance(aggregate, str) else column
 
 
-def _outputs(transform: dict[str, Any]) -> set[str]:
+def _check_view(view: View, fields: set[str]) -> None:
+    for transform in view.transforms:
+        if "pivot" in transform or "lookup" in transform:
+            return  # The fields now depend on the data.
+        _require(transform, fields)
+        fields = fields | _added(transform)
+    _require(view.own["encoding"], fields)
+    # Altair leaves a faceted chart's transforms inside it, and Vega-Lite lifts them out.
+    inner = view.node.get("spec", {}).get("transform", [])
+    _require(view.node.get("facet"), fields.union(*map(_added, inner)))
+
+
+def _added(transform: Spec) -> set[str]:
     names = {name for key in transform for name in _DEFAULT_OUTPUTS.get(key, [])}
-    for item in dictionaries(transform):
-        given = item.get("as", [])
-        names.update([given, f"{given}_end"] if isinstance(given, str) else given)
-    return names
+    return names | {f"{name}{end}" for name in specs.outputs(transform) for end in ("", "_end")}
 
 
-def _require(names: list[str], fields: set[str]) -> None:
-    for name in names:
-        # An unescaped dot or bracket reaches inside a field.
-        column = re.split(r"(?<!\\)[.\[]", name)[0].replace("\\", "")
-        if column not in fields:
+def _require(part: Any, fields: set[str]) -> None:
+    named = {holder[key]: path_of(holder[key]) for holder, key in specs.fields(part)}
+    for item in specs.dictionaries(part, GUIDES):
+        for text in (item.get("filter"), item.get("calculate")):
+            if isinstance(text, str):
+                named |= {".".join(path): path for path in expressions.paths_read(text)}
+    for name, path in named.items():
+        if path and path[0] not in fields:
             remedy = suggest(name, fields)
-            if name in fields:
-                remedy = "Vega-Lite reads a dot or bracket as nesting; rename the column."
+            if ".".join(path) in fields:
+                remedy = f"In an expression, write datum[{name!r}]."
             raise AuthorError(f"This chart uses a field `{name}` that its table lacks.", remedy)

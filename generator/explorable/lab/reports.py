@@ -50,6 +50,27 @@ class Resolved:
 
 
 @dataclass(frozen=True)
+class Routes:
+    """The filters between a table and a chart's marks. filters.py makes and runs them."""
+
+    # JSON: the Vega transforms on each way from the table.
+    steps: str
+    # The signals that no control affects, and the fields that the filters read.
+    constants: dict[str, Any]
+    fields: list[str]
+
+
+@dataclass(frozen=True)
+class TableUse:
+    """What one chart needs of one table. None stands for every column, or for every row."""
+
+    columns: frozenset[str] | None
+    routes: Routes | None
+    # The columns that must stay numbers, even where they are too large to be exact.
+    quantities: frozenset[str]
+
+
+@dataclass(frozen=True)
 class ChartReport:
     name: str
     description: str
@@ -60,6 +81,8 @@ class ChartReport:
     # Dataset and signal names, each to the "experiment/entry" or control that feeds it.
     tables: dict[str, str]
     signals: dict[str, str]
+    # By "experiment/entry".
+    uses: dict[str, TableUse]
     # The default setting's rows, as Vega data definitions.
     rows: dict[str, dict[str, Any]]
     controls: list[str]

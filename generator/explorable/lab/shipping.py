@@ -15,8 +15,9 @@ from explorable.lab.definitions import Experiment
 from explorable.lab.grid import describe
 from explorable.lab.recording import choice_grid, recorded
 from explorable.lab.replaying import with_sources
-from explorable.lab.reports import Shipment
-from explorable.lab.results import Leaves, leaves_of
+from explorable.lab.reports import ChartReport, Shipment
+from explorable.lab.results import Leaves, leaves_of, same
+from explorable.lab.trimming import Uses, table_uses, trimmed_recording, trimmed_results
 
 # Uncompressed. Small enough to load between two moves of a slider.
 PIECE_BYTES = 250_000
@@ -30,16 +31,17 @@ def encode(values: Any) -> dict[str, Any]:
     return {"kind": _KINDS[array.dtype.kind], "shape": array.shape, "data": data}
 
 
-def ship(keys: list[str]) -> Shipment:
-    """`keys` are "experiment/entry" or "experiment/entry/column"."""
-    wanted, definitions = set(keys), runner.current.definitions
-    named = [definitions[name] for name in sorted({key.split("/")[0] for key in keys})]
+def ship(keys: list[str], charts: list[ChartReport]) -> Shipment:
+    """`keys` are "experiment/entry" or "experiment/entry/column". Charts' tables are added."""
+    wanted, definitions, uses = set(keys), runner.current.definitions, table_uses(charts)
+    named = [definitions[name] for name in sorted({key.split("/")[0] for key in [*keys, *uses]})]
     experiments = with_sources(e for e in named if isinstance(e, Experiment))
     packed: dict[str, Any] = {}
     pieces: dict[str, bytes] = {}
     checked = []
     for experiment in reversed(experiments):
-        if not any(key.startswith(f"{experiment.name}/") for key in wanted):
+        drawn = uses.get(experiment.name, {})
+        if not (drawn or any(key.startswith(f"{experiment.name}/") for key in wanted)):
             continue
         if experiment.live:
             choices = choice_grid(experiment)
@@ -47,10 +49,10 @@ def ship(keys: list[str]) -> Shipment:
             checked += variants
             packed[experiment.name] = {
                 "choices": list(choices.free),
-                "variants": [_pack_live(experiment, v.recording, wanted) for v in variants],
+                "variants": [_pack_live(experiment, v.recording, wanted, drawn) for v in variants],
             }
         else:
-            packed[experiment.name] = _pack_baked(experiment, wanted, pieces)
+            packed[experiment.name] = _pack_baked(experiment, wanted, drawn, pieces)
         packed[experiment.name]["controls"] = list(experiment.grid.free)
     return Shipment(
         packed,
@@ -65,10 +67,12 @@ def _is_wanted(experiment: Experiment, key: str, wanted: set[str]) -> bool:
     return bool({f"{experiment.name}/{key}", f"{experiment.name}/{key.split('/')[0]}"} & wanted)
 
 
-def _pack_live(experiment: Experiment, whole: Any, wanted: set[str]) -> dict[str, Any]:
-    recording = whole.only([key for key in whole.outputs if _is_wanted(experiment, key, wanted)])
+def _pack_live(experiment: Experiment, whole: Any, wanted: set[str], drawn: Uses) -> dict[str, Any]:
+    shapes = {key: shape for key, (shape, _) in whole.outputs.items()}
+    read = {key for key in [*shapes, *whole.constants] if _is_wanted(experiment, key, wanted)}
+    constants, outputs = trimmed_recording(whole.constants, shapes, drawn, read)
+    recording = whole.only([key for key in shapes if key in outputs])
     wanted.update(recording.inputs)
-    constants = {k: v for k, v in whole.constants.items() if _is_wanted(experiment, k, wanted)}
     return {
         "program": recording.to_json(),
         "inputs": list(recording.inputs),
@@ -80,22 +84,27 @@ def _pack_live(experiment: Experiment, whole: Any, wanted: set[str]) -> dict[str
     }
 
 
-def _pack_baked(experiment: Experiment, wanted: set[str], pieces: dict[str, bytes]) -> Any:
+def _pack_baked(
+    experiment: Experiment, wanted: set[str], drawn: Uses, pieces: dict[str, bytes]
+) -> Any:
     grid = experiment.grid
-    refuse_oversized(experiment, limits.SHIPPED_BYTES, lambda k: _is_wanted(experiment, k, wanted))
     default = leaves_of(settled(experiment, grid.default))
-    keys = [key for key in default if _is_wanted(experiment, key, wanted)]
-    inline = BYTES_AS_TEXT * sum(np.size(default[key]) for key in keys)
+    read = {key for key in default if _is_wanted(experiment, key, wanted)}
+    [default] = trimmed_results([default], drawn, read)
+    refuse_oversized(experiment, limits.SHIPPED_BYTES, default.__contains__)
+    inline = BYTES_AS_TEXT * sum(map(np.size, default.values()))
     if inline > limits.PAGE_BYTES:
         raise limits.page_too_large(inline).at(experiment.path, experiment.line)
-    baked = bake(experiment)
-    for at, leaves in enumerate(baked.leaves):
+    results = trimmed_results(bake(experiment).leaves, drawn, read)
+    default = results[grid.place(grid.default)]
+    keys = list(default)
+    for at, leaves in enumerate(results):
         _check_shippable(experiment, keys, leaves, at)
-    varying = [key for key in keys if baked.varies(key)]
+    varying = [key for key in keys if not all(same(default[key], r[key]) for r in results)]
     length = max(1, PIECE_BYTES // max(1, sum(8 * np.size(default[key]) for key in varying)))
     names = []
     for start in range(0, grid.size if varying else 0, length):
-        piece = _pack_piece(varying, baked.leaves[start : start + length])
+        piece = _pack_piece(varying, results[start : start + length])
         names.append(hashlib.sha256(piece).hexdigest()[:16])
         pieces[names[-1]] = piece
     return {

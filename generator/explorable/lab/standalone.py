@@ -11,24 +11,29 @@ from explorable import limits
 from explorable.formats import compact_json, json_number
 from explorable.lab import runner
 from explorable.lab.baking import bake, settled
+from explorable.lab.chart_colors import fix_colors
 from explorable.lab.charting import unbounded
 from explorable.lab.controls import Choice, Control, Point, Slider
 from explorable.lab.definitions import Experiment
-from explorable.lab.fields import dictionaries
+from explorable.lab.expressions import datum
 from explorable.lab.grid import Grid
 from explorable.lab.loading import lab_controls
 from explorable.lab.parameters import CONTROL_PREFIX, identifier
 from explorable.lab.replaying import replayed_leaves
 from explorable.lab.reports import ChartReport
-from explorable.lab.results import Leaves, flat_columns, leaves_of, table_in
+from explorable.lab.results import Leaves, leaves_of, table_in
+from explorable.lab.specs import dictionaries, escaped, expressions
+from explorable.lab.trimming import Columns, as_drawn, flat, row_count, trimmed
 from explorable.style import chart_config
 
 MOST_SETTINGS, DIGITS, PANEL_SIZE = 400, 7, 300
+# A table with more values than this, over all settings, is rounded to DIGITS.
+MOST_EXACT = 5000
 _SCALE_NAME = re.compile(r"(\b(?:scale|range|domain|bandwidth)\(')(?=[xy]')")
 _TOP_LEVEL = ("$schema", "config", "params", "datasets", "autosize", "padding", "background")
 
 
-def standalone(charts: list[ChartReport]) -> str:
+def standalone(charts: list[ChartReport], colors: dict[str, str]) -> str:
     keys = sorted(
         {k for c in charts for k in [*c.tables.values(), *c.signals.values()] if "/" in k}
     )
@@ -37,12 +42,16 @@ def standalone(charts: list[ChartReport]) -> str:
     for key in keys:
         experiment, entry = _split(key)
         leaves = leaves_of(settled(experiment, experiment.grid.default))
-        size = len(compact_json(_row(0, table_in(leaves, entry)))) + 20
+        uses = [chart.uses[key] for chart in charts if key in chart.uses]
+        [table] = trimmed([table_in(leaves, entry)], uses) if uses else [{}]
+        size = len(compact_json(_row(0, table, exact=False))) + 20
         weights[experiment] = weights.get(experiment, 0) + size
     budget = limits.STANDALONE_BYTES / 2
     while True:
         thin = _thinned(controls, weights, budget)
-        text = compact_json(_spec(charts, keys, thin))
+        spec = _spec(charts, keys, thin)
+        fix_colors(spec, colors)
+        text = compact_json(spec)
         # The default's size may understate the others'.
         if len(text) <= limits.STANDALONE_BYTES or budget < max(weights.values(), default=math.inf):
             return text
@@ -92,25 +101,24 @@ def _spec(charts: list[ChartReport], keys: list[str], controls: dict[str, Contro
         if experiment not in results:
             results[experiment] = _results(experiment, grid)
             params.append({"name": position, "expr": _position(grid)})
-        tables = [table_in(leaves, entry) for leaves in results[experiment]]
-        if not tables[0]:
+        uses = [chart.uses[key] for chart in charts if key in chart.uses]
+        if not uses:
             options = ",".join(_literal(leaves[entry]) for leaves in results[experiment])
             signal = next(s for c in charts for s, fed in c.signals.items() if fed == key)
             params.append({"name": signal, "expr": f"[{options}][{position}]"})
             continue
-        datasets[identifier(key)] = [_row(at, table) for at, table in enumerate(tables)]
-        parsed = {n for t in tables for n in unbounded({k: np.asarray(v) for k, v in t.items()})}
-        selectors[identifier(key)] = [
-            {"filter": f"datum._setting === {position}"},
-            {"flatten": [name.replace(".", r"\.") for name in tables[0]], "as": list(tables[0])},
-            *({"calculate": f"toNumber(datum[{json.dumps(n)}])", "as": n} for n in sorted(parsed)),
-        ]
+        tables = trimmed([table_in(leaves, entry) for leaves in results[experiment]], uses)
+        exact = sum(row_count(table) * len(table) for table in tables) <= MOST_EXACT
+        datasets[identifier(key)] = [_row(at, table, exact) for at, table in enumerate(tables)]
+        selectors[identifier(key)] = _unpacking(position, tables)
     panels = []
     config: dict[str, Any] = {}
     for n, chart in enumerate(charts):
         # A concatenation renames each panel's scales, and expressions that read them must follow.
         prefix = f"concat_{n}_" if len(charts) > 1 else ""
-        panel = json.loads(_SCALE_NAME.sub(rf"\g<1>{prefix}", compact_json(chart.spec)))
+        panel = json.loads(compact_json(chart.spec))
+        for holder, at in expressions(panel):
+            holder[at] = _SCALE_NAME.sub(rf"\g<1>{prefix}", holder[at])
         top = {key: panel.pop(key) for key in _TOP_LEVEL if key in panel}
         datasets |= top.get("datasets", {})
         config |= top.get("config", {})
@@ -132,7 +140,8 @@ def _spec(charts: list[ChartReport], keys: list[str], controls: dict[str, Contro
                 mark.setdefault("clip", True)  # Or a run that leaves the axes would stretch them.
             name = view["data"].get("name") if isinstance(view.get("data"), dict) else None
             if name in selectors and "key" in view:  # A lookup cannot filter what it reads.
-                view["data"] = chart.rows[name]
+                view["data"] = {"name": f"{name}_{n}", "format": chart.rows[name]["format"]}
+                datasets[f"{name}_{n}"] = chart.rows[name]["values"]
             elif name in selectors:
                 view["transform"] = selectors[name] + view.get("transform", [])
         if "mark" in panel or "layer" in panel:
@@ -142,12 +151,13 @@ def _spec(charts: list[ChartReport], keys: list[str], controls: dict[str, Contro
         ("color", "fill", "stroke", "strokeDash", "shape", "size"), "independent"
     )
     config = chart_config(config) | {"background": "var(--paper)", "aria": True}
-    body = {"concat": panels, "columns": 2, "resolve": {"scale": scales}}
+    body: dict[str, Any] = {"concat": panels, "columns": 2, "resolve": {"scale": scales}}
+    body = body if len(panels) > 1 else panels[0]
     return {
         "$schema": charts[0].spec["$schema"],
         "config": config,
-        "params": params,
-        **(body if len(panels) > 1 else panels[0]),
+        **body,
+        "params": params + body.get("params", []),
         "datasets": datasets,
     }
 
@@ -166,14 +176,24 @@ def _results(experiment: Experiment, grid: Grid) -> list[Leaves]:
     return [bake(experiment).leaves[place] for place in places]
 
 
-def _row(position: int, table: Leaves) -> dict[str, Any]:
+def _row(position: int, table: Columns, exact: bool) -> dict[str, Any]:
     """One setting's table as one row of lists, which the spec flattens."""
     row: dict[str, Any] = {"_setting": position}
-    for name, values in flat_columns(table).items():
-        row[name] = (_rounded(values) if values.dtype.kind == "f" else values).tolist()
-        if unbounded({name: values}):
-            row[name] = list(map(json_number, row[name]))
+    for name, values in flat(table).items():
+        items = (values if exact or values.dtype.kind != "f" else _rounded(values)).tolist()
+        row[name] = list(map(json_number, items)) if unbounded({name: values}) else items
     return row
+
+
+def _unpacking(position: str, tables: list[Columns]) -> list[Any]:
+    """The transforms that turn the current setting's `_row` back into a table."""
+    names = list(dict.fromkeys(name for table in tables for name in table))
+    parsed = {name for table in tables for name in unbounded(table)}
+    return [
+        {"filter": f"datum._setting === {position}"},
+        {"flatten": list(map(escaped, names)), "as": names},
+        *({"calculate": f"toNumber({datum((name,))})", "as": name} for name in sorted(parsed)),
+    ]
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:
@@ -182,7 +202,7 @@ def _rounded(values: np.ndarray) -> np.ndarray:
 
 
 def _literal(value: Any) -> str:
-    value = np.asarray(value).item()
+    value = as_drawn(value).item()
     text = json.dumps(json_number(value))
     return f"toNumber({text})" if isinstance(value, float) and not math.isfinite(value) else text
 

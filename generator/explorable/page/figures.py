@@ -8,13 +8,14 @@ from typing import Any
 from explorable import limits
 from explorable.cache import Cache, digest
 from explorable.errors import AuthorError, map_all
+from explorable.lab.chart_colors import colors_named
 from explorable.lab.client import Lab
 from explorable.lab.reports import ChartReport
 from explorable.page.drawing import Drawing, draw, with_id_prefix
 from explorable.page.values import ChartName, ShownValues
 from explorable.prose.contract import Block
 from explorable.sources import Page, Site, relative_url
-from explorable.style import with_fixed_colors
+from explorable.style import fixed_colors
 from explorable.theme import Theme
 
 # The widths that templates/style/layout.css gives the text, a wide figure and the gap in it.
@@ -33,6 +34,7 @@ class Figures:
     ) -> None:
         self.site, self.page, self.lab, self.values = site, page, lab, values
         self.theme, self.cache = theme, cache
+        self.colors = fixed_colors(site.config.colors)
         self.charts: list[tuple[ChartReport, Drawing]] = []
         self._drawn_bytes = 0
         self.files: dict[str, bytes] = {}
@@ -70,11 +72,7 @@ class Figures:
     def drawn(self, name: str, width: int) -> tuple[ChartReport, Drawing]:
         assert self.lab
         chart: ChartReport = self.lab.ask("chart", name)
-        for color in set(
-            re.findall(
-                r"var\(--([\w-]+)\)", with_fixed_colors(repr(chart.spec), self.site.config.colors)
-            )
-        ):
+        for color in sorted(colors_named(chart.spec) - self.colors.keys()):
             remedy = "Use a palette colour, or name this one under [colors] in site.toml."
             raise AuthorError(
                 f"`{name}` uses an unknown colour `{color}`.", remedy, chart.path, chart.line
@@ -125,9 +123,7 @@ class Figures:
 
     def _publish_spec(self, names: list[str], number: int) -> dict[str, str]:
         assert self.lab
-        spec = with_fixed_colors(
-            self.lab.ask("standalone", names), self.site.config.colors
-        ).encode()
+        spec = self.lab.ask("standalone", names, self.colors).encode()
         name = f"figure-{number}.vl.json"
         if self.site.single_file:
             self.pieces[name] = zlib.compress(spec)

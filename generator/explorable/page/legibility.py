@@ -1,16 +1,14 @@
 """Adjusting a compiled Vega spec where Vega's defaults would hide or misplace something."""
 
-import re
 import textwrap
 from typing import Any
 
-from explorable.lab.fields import dictionaries
 from explorable.lab.reports import ChartReport
+from explorable.lab.specs import dictionaries, path_of
 
 Vega = dict[str, Any]
 # Pixels: an average letter of a label and of a title, and what a y axis usually takes.
 _LABEL_LETTER, _TITLE_LETTER, AXIS_ROOM = 6.3, 7.2, 48
-_BARE_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def clip_marks(vega: Vega) -> None:
@@ -56,24 +54,6 @@ def fit_names(vega: Vega, chart: ChartReport, width: int) -> None:
             legend.setdefault("labelLimit", 110 if beside else room - 20)
 
 
-def read_dates_as_local(vega: Vega) -> None:
-    """JavaScript reads 1978-01-22 as UTC, which west of Greenwich is still the 21st."""
-    if "utc" in repr([vega.get("scales"), [d.get("transform") for d in vega.get("data", [])]]):
-        return
-    for data in vega.get("data", []):
-        parsed = [
-            f for f, kind in data.get("format", {}).get("parse", {}).items() if kind == "date"
-        ]
-        for row in data.get("values", []) if parsed else []:
-            row |= {
-                f: f"{row[f]}T00:00:00" for f in parsed if _BARE_DATE.fullmatch(str(row.get(f)))
-            }
-    for part in dictionaries([data.get("transform") for data in vega.get("data", [])]):
-        if found := re.fullmatch(r"toDate\((datum\[.*\])\)", str(part.get("expr"))):
-            bare = f"test('^{_BARE_DATE.pattern}$', {found[1]})".replace("\\d", "[0-9]")
-            part["expr"] = f"toDate({bare} ? {found[1]} + 'T00:00:00' : {found[1]})"
-
-
 def _names_on(scale_name: str, vega: Vega, chart: ChartReport) -> set[str]:
     """The words that a discrete scale shows at the default setting."""
     scale: Vega = next((s for s in vega.get("scales", []) if s["name"] == scale_name), {})
@@ -81,7 +61,7 @@ def _names_on(scale_name: str, vega: Vega, chart: ChartReport) -> set[str]:
         return set()
     values = scale["domain"]
     if not isinstance(values, list):
-        fields = {part.get("field") for part in dictionaries(values)}
+        fields = {".".join(path_of(str(part.get("field")))) for part in dictionaries(values)}
         tables = [data.get("values", []) for data in [*vega["data"], *chart.rows.values()]]
         rows = [row for rows in tables for row in rows if isinstance(row, dict)]
         values = [row.get(field) for row in rows for field in fields]

@@ -10,10 +10,10 @@ from explorable.page.values import ShownValues
 
 
 def keys_in_use(values: ShownValues, figures: Figures) -> list[str]:
-    """The experiments' entries that the page reads, as "experiment/entry"."""
+    """The experiments' entries that the page reads, as "experiment/entry", but no tables."""
     keys = {key for resolved in values.resolved for key in resolved.keys}
     for chart, _ in figures.charts:
-        keys.update(key for key in [*chart.tables.values(), *chart.signals.values()] if "/" in key)
+        keys.update(key for key in chart.signals.values() if "/" in key)
     return sorted(keys)
 
 
