@@ -4,11 +4,14 @@ import datetime
 import re
 import tomllib
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
+from explorable import text_limits
+from explorable.dates import read_date
 from explorable.errors import AuthorError, AuthorErrors, suggest
 from explorable.files import read_text
 from explorable.style import PALETTE, TEXT_COLORS
@@ -49,6 +52,9 @@ _TRUTHS = {
     **dict.fromkeys(["false", "no", "n", "off", "0"], False),
 }
 _COMMENT = re.compile(r"\s?<!--(?!\s*-->)(?:(?!<!--).)*?-->", re.DOTALL)
+# A dotted key takes time and memory that grow with the square of its parts.
+_KEY = r"""[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+"""
+_DEEP_TOML = re.compile(rf"(?m)(?:^|[\[{{,])(?:{_KEY}\.){{{text_limits.NESTING}}}")
 _FRONT_MATTER = re.compile(
     r"\s*?^---[ \t]*\n(?:---\n(?=\w+:))?(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE
 )
@@ -58,9 +64,17 @@ def read_config(path: Path) -> Config:
     if not path.exists():
         return Config()
     text = _with_plain_spaces(read_text(path))
+    _check_length(text, path)
+    if deep := _DEEP_TOML.search(text):
+        raise _too_deep(path, text.count("\n", 0, deep.start()) + 1)
     try:
         values = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except RecursionError:
+        rows = text.split("\n")
+        raise _too_deep(
+            path, rows.index(max(rows, key=lambda r: r.count("[") + r.count("{"))) + 1
+        ) from None
+    except ValueError as error:
         line = re.search(r"line (\d+)", str(error))
         raise AuthorError(
             f"This is not valid TOML: {error}.",
@@ -69,9 +83,11 @@ def read_config(path: Path) -> Config:
             int(line[1]) if line else text.count("\n") + 1,
         ) from None
 
+    starts = [re.match(r"""[ \t\["']*([\w-]*)""", row) for row in text.lower().split("\n")]
+    first_lines = {start[1]: n for n, start in reversed(list(enumerate(starts, 1))) if start}
+
     def line_of(key: str) -> int:
-        found = re.search(rf"""^[ \t\["']*{re.escape(key)}\b""", text, re.MULTILINE | re.IGNORECASE)
-        return text.count("\n", 0, found.start()) + 1 if found else 1
+        return first_lines.get(re.split(r"[^\w-]", key.lower())[0], 1)
 
     lines = {key.lower(): line_of(key) for key in values}
     config, errors = _checked(Config, values, path, lines)
@@ -113,13 +129,16 @@ def read_front_matter(
         return FrontMatter(), {}, None, []
     import yaml
 
+    _check_length(text, path)
     block, offset = _with_plain_spaces(match[1]), text.count("\n", 0, match.start(1)) + 1
     try:
         # The base loader keeps every scalar as text, so `title: 1984` and `title: No` are titles.
         loader = yaml.BaseLoader(block)
         tree = loader.get_single_node()
         values = (loader.construct_document(tree) if tree else None) or {}
-    except yaml.YAMLError as error:
+    except RecursionError:
+        raise _too_deep(path, offset + min(loader.line, block.count("\n") - 1)) from None
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         raise AuthorError(
             f"This front matter is not valid YAML: {getattr(error, 'problem', error)}.",
@@ -143,7 +162,7 @@ def read_front_matter(
         ):
             raise AuthorError("YAML drops this title from the `#` on.", "Quote it.", path, line)
         if key.value.lower() == "draft":
-            values[key.value] = _TRUTHS.get(str(value.value).lower())
+            values[key.value] = _TRUTHS.get(value.value.lower()) if value.id == "scalar" else None
             if values[key.value] is None:
                 remedy = "Write `draft: true` or `draft: false`."
                 raise AuthorError("It is unclear whether this is a draft.", remedy, path, line)
@@ -154,30 +173,16 @@ def read_front_matter(
         return front, lines, None, [*errors, error.at(path, lines["date"])]
 
 
-def read_date(text: str) -> datetime.date:
-    try:
-        return datetime.date.fromisoformat(text)
-    except ValueError:
-        from dateutil import parser
-    remedy = "Write year, month and day, as in 2027-01-31."
-    year_first = bool(re.match(r"\d{4}", text))
-    text = re.sub("[年月]", "-", text).replace("日", "")
-    try:
-        # Unlike defaults and both orders reveal a missing part or an ambiguous one.
-        readings = {
-            parser.parse(
-                text, default=default, dayfirst=day_first and not year_first, ignoretz=True
-            ).date()
-            for default, day_first in [
-                (datetime.datetime(2000, 1, 1), False),
-                (datetime.datetime(2004, 3, 3), True),
-            ]
-        }
-    except (ValueError, OverflowError):
-        raise AuthorError(f"`{text}` is not a date.", remedy) from None
-    if len(readings) > 1:
-        raise AuthorError(f"The date `{text}` is ambiguous or incomplete.", remedy)
-    return readings.pop()
+def _check_length(text: str, path: Path) -> None:
+    if len(text) > (limit := text_limits.SETTINGS_CHARACTERS):
+        cause = f"These settings are over {limit:,} characters."
+        remedy = "Look for text that belongs in a page."
+        raise AuthorError(cause, remedy, path, text.count("\n", 0, limit) + 1)
+
+
+def _too_deep(path: Path, line: int) -> AuthorError:
+    cause = f"These settings nest more than {text_limits.NESTING} deep."
+    return AuthorError(cause, "Each is a text, a list of texts, or names with texts.", path, line)
 
 
 def _with_plain_spaces(text: str) -> str:
@@ -187,7 +192,7 @@ def _with_plain_spaces(text: str) -> str:
 
 
 def _without_comments(value: object) -> object:
-    if isinstance(value, list):
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return list(map(_without_comments, value))
     return _COMMENT.sub("", value) if isinstance(value, str) else value
 
@@ -198,7 +203,7 @@ def _checked(
     """The settings that are sound, and the mistakes in the rest."""
     types = kind.__annotations__
     accepted, errors = {}, []
-    for written, value in values.items():
+    for written, value in islice(values.items(), text_limits.MISTAKES):
         key, line = _OTHER_SPELLINGS.get(written.lower(), written.lower()), lines[written.lower()]
         if key not in types:
             remedy = suggest(_NEAREST.get(key, key), types, "Remove it.")

@@ -15,6 +15,7 @@ from pybtex.database.input.bibtex import LowLevelParser, month_names
 from pybtex.exceptions import PybtexError
 from pybtex.utils import CaseInsensitiveDict
 
+from explorable import text_limits
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.files import read_text
 
@@ -79,6 +80,23 @@ def _parse(text: str, path: Path) -> dict[str, Work]:
 
     def report(cause: str, remedy: str, position: int) -> None:
         errors.append(AuthorError(cause, remedy, path, text.count("\n", 0, position) + 1))
+        if len(errors) >= text_limits.MISTAKES:
+            raise AuthorErrors(errors)
+
+    expanded = 0
+
+    class Strings(CaseInsensitiveDict):  # type: ignore[misc]
+        """An @string may join earlier ones, and so double with each."""
+
+        def __getitem__(self, name: str) -> str:
+            nonlocal expanded
+            found: str = super().__getitem__(name)
+            expanded += len(found)
+            if expanded > text_limits.CHARACTERS:
+                cause = f"This file's @strings make over {text_limits.CHARACTERS:,} characters."
+                report(cause, "Look for ones that repeat each other.", parser.command_start)
+                raise AuthorErrors(errors)
+            return found
 
     def on_error(error: PybtexError) -> None:
         # An @ in the free text between entries, as in an e-mail address, starts nothing.
@@ -91,7 +109,7 @@ def _parse(text: str, path: Path) -> dict[str, Work]:
                 parser.command_start if at_end else parser.pos,
             )
 
-    parser = LowLevelParser(text, handle_error=on_error, macros=CaseInsensitiveDict(month_names))
+    parser = LowLevelParser(text, handle_error=on_error, macros=Strings(month_names))
     for kind, entry in parser:
         if kind.lower() in ("string", "preamble") or not entry[0]:
             continue

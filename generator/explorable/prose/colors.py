@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from explorable import text_limits
 from explorable.errors import AuthorError, suggest
 
 _XCOLOR_TABLE = """
@@ -72,6 +73,8 @@ def _css(spec: str, palette: Sequence[str]) -> str:
     if rgb := re.fullmatch(r"(rgb|RGB):(\d*\.?\d+),(\d*\.?\d+),(\d*\.?\d+)", spec.replace(" ", "")):
         scale = 255 if rgb[1] == "rgb" else 1
         return "#" + "".join(f"{min(255, round(float(n) * scale)):02x}" for n in rgb.groups()[1:])
+    if spec.count("!") > 2 * text_limits.NESTING:
+        raise AuthorError("This mixes too many colours.", "Write the colour as #rrggbb.")
     if mix := re.fullmatch(r"(.+)!(\d+)(?:!([^!\d][^!]*))?", spec):
         first, second = _css(mix[1], palette), _css(mix[3] or "white", palette)
         return f"color-mix(in srgb,{first} {mix[2]}%,{second})"

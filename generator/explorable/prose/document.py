@@ -3,6 +3,8 @@
 import re
 import textwrap
 
+from explorable import text_limits
+from explorable.prose.bounds import check_nesting
 from explorable.prose.citations import CROSS_REFERENCE, Citations, mark_brackets
 from explorable.prose.contract import Context
 from explorable.prose.equations import Labels
@@ -43,6 +45,8 @@ class Document:
         self.citations = Citations(page, context)
         self.notes = Notes(page)
         self.figure_count = 0
+        # How many notes and captions enclose the text that is being converted.
+        self.depth = 0
         # By token: a figure's caption, number and id; then everything's HTML.
         self.figures: dict[str, tuple[str, int, str]] = {}
         self.rendered: dict[str, str] = {}
@@ -51,11 +55,17 @@ class Document:
 
     def convert(self, text: str) -> str:
         """Shielded Markdown as HTML, with the captions and notes that it brings in."""
-        text = self.notes.take_definitions(regularize(text, self.page))
+        if self.depth > text_limits.NESTING:
+            self.page.too_deep(self.page.line_near(text, 0), "Notes and captions")
+        text = regularize(text, self.page)
+        check_nesting(text, self.page)
+        text = self.notes.take_definitions(text)
         html = self.links.resolve(self.converter.convert(mark_brackets(text, self.page)))
         for link in _LINK.findall(html):
             self.in_links.update(token[0] for token in TOKEN.finditer(link))
+        self.depth += 1
         self.number(html)
+        self.depth -= 1
         return html
 
     def number(self, html: str) -> None:

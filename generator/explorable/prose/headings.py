@@ -9,8 +9,8 @@ from explorable.prose.contract import Heading
 from explorable.prose.pieces import TOKEN, Figure, Page, escape, text_of
 
 _HEADING_OR_TOKEN = re.compile(
-    rf"<h(?P<level>[1-6])(?P<attributes>(?:\s[^<>]*)?)>(?P<text>.*?)</h(?P=level)>|{TOKEN.pattern}",
-    re.DOTALL,
+    rf"<h(?P<level>[1-6])(?P<attributes>(?:\s[^<>]*)?)>"
+    rf"(?P<text>(?:[^<]++|<(?!/?h[1-6]))*+)</h(?P=level)>|{TOKEN.pattern}"
 )
 _ID = re.compile(r"""<[a-zA-Z][^<>]*?\sid=(?:"([^"]*)"|'([^']*)'|([^\s<>]+))""")
 _NOTE_REFERENCE = re.compile(r'<sup><a class="note-ref".*?</sup>')
@@ -40,6 +40,7 @@ def name_headings(
 ) -> tuple[str, list[Heading]]:
     """Give each heading an id that is not `taken`, and list them with those that blocks bring."""
     headings = []
+    counts: dict[str, int] = {}
 
     def name(match: re.Match[str]) -> str:
         if not match["level"]:
@@ -55,10 +56,9 @@ def name_headings(
             id = written[0]
         else:
             id = stem = slug(page.plain(text_of(text)))
-            count = 1
             while id in taken:
-                count += 1
-                id = f"{stem}-{count}"
+                counts[stem] = counts.get(stem, 1) + 1
+                id = f"{stem}-{counts[stem]}"
             taken.add(id)
             attributes += f' id="{id}"'
         headings.append(Heading(int(level), id, without_links(fill(text))))

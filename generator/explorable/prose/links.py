@@ -11,22 +11,19 @@ from explorable.prose.contract import Context
 from explorable.prose.pieces import TOKEN, Page, Piece, Tag, attributes_html, escape
 
 _TAG = re.compile(r"""<([a-zA-Z][\w-]*+)((?:[^<>"']++|"[^"]*+"|'[^']*+')*+)>""")
-_ATTRIBUTE = re.compile(r"""\s++([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
+_ATTRIBUTE = re.compile(r"""(?<!\s)\s++([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
 _WRITTEN = re.compile(r"""(?:\]\(|\]:|\b(?:href|src|poster)=)\s*+["'<]?([^\s"'<>()]++)""")
 # Only with its semicolon: `#a=1&copy=2` holds no ©.
 _ENTITY = re.compile(r"&#?\w+;")
 
 
 class Links:
-    def __init__(
-        self, page: Page, context: Context, parts: Sequence[str | Piece], first_line: int
-    ) -> None:
-        self.page, self.context, self.first_line = page, context, first_line
+    def __init__(self, page: Page, context: Context, parts: Sequence[str | Piece]) -> None:
+        self.page, self.context = page, context
         self.fragments: list[tuple[str, int]] = []
-        self.source = "".join(part if isinstance(part, str) else part.source for part in parts)
         # Markdown keeps no positions, so note where each address stands, outside code.
         self.lines: defaultdict[str, list[int]] = defaultdict(list)
-        line = first_line
+        line = page.first_line
         for part in parts:
             text = part if isinstance(part, str) else part.source
             for offset, row in enumerate(text.split("\n") if isinstance(part, str | Tag) else []):
@@ -37,7 +34,7 @@ class Links:
     def line_of(self, address: str) -> int:
         if lines := self.lines.get(address):
             return lines.pop(0) if len(lines) > 1 else lines[0]
-        return self.first_line + self.source.count("\n", 0, max(0, self.source.find(address)))
+        return self.page.line_near(address, 0)
 
     def resolve(self, html: str) -> str:
         return _TAG.sub(lambda tag: f"<{tag[1]}{self.attributes(tag[2])}>", html)

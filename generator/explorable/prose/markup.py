@@ -2,6 +2,9 @@
 
 import re
 import threading
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
@@ -19,11 +22,16 @@ from markdown.treeprocessors import Treeprocessor
 from markdown.util import AtomicString
 from pymdownx import details, saneheaders, tabbed
 
+from explorable.prose.bounds import check_paragraph
 from explorable.prose.pieces import TOKEN, Code, Figure, Formula, Page, escape
 
 _INLINE_MARK = re.compile(r"""[*_~`\[<>&'"\\]|--|\.\.\.|  \n""")
 _PARAGRAPH = re.compile(r"(<p(?: [^<>]*)?>)((?:[^<]++|<(?!/?p[ >]))*+)</p>")
 _PHRASE_TAG = re.compile(r"<(/?)(?:a|em|strong|span|del)\b")
+_LINK_MIDDLE = re.compile(r"\]\(")
+
+# A link's address, its title, where it ends, and whether it is a link at all.
+_Address = tuple[str, str | None, int, bool]
 
 
 class _BracketedSpan(InlineProcessor):
@@ -40,12 +48,29 @@ class _BracketedSpan(InlineProcessor):
 
 
 class _PlainText(Treeprocessor):
-    """Marks text in which no inline pattern could match, sparing it some thirty searches."""
+    """Checks each text's size, and spares some thirty searches where no pattern could match."""
+
+    page: Page
 
     def run(self, root: Element) -> None:
         for element in root.iter():
+            for text in filter(None, (element.text, element.tail)):
+                check_paragraph(text, self.page)
             if element.text and not _INLINE_MARK.search(element.text):
                 element.text = AtomicString(element.text)
+
+
+def _bounded(read_address: Callable[[str, int], _Address]) -> Callable[[str, int], _Address]:
+    """Stop a few links further on, or each unclosed one would be read to the paragraph's end."""
+
+    def read(text: str, start: int) -> _Address:
+        if not text.startswith("(", start):
+            return "", None, start, False
+        far = next(islice(_LINK_MIDDLE.finditer(text, start), 3, None), None)
+        address, title, end, found = read_address(text[start : far.end() if far else None], 0)
+        return address, title, start + end, found
+
+    return read
 
 
 class _Reader(threading.local):
@@ -58,17 +83,26 @@ class _Reader(threading.local):
         extensions.append(tabbed.makeExtension(alternate_style=True))
         self.markdown = Markdown(extensions=extensions, output_format="html")
         self.strikes = False
-        self.markdown.treeprocessors.register(_PlainText(), "plain_text", 21)
+        self.plain_text = _PlainText()
+        self.markdown.treeprocessors.register(self.plain_text, "plain_text", 21)
+        for name in ("link", "image_link"):
+            pattern: Any = self.markdown.inlinePatterns[name]
+            pattern.getLink = _bounded(pattern.getLink)
         span = _BracketedSpan(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\{:? ?([.#][^{}\n]*+)\}")
         self.markdown.inlinePatterns.register(span, "bracketed_span", 175)
 
-    def convert(self, text: str) -> str:
+    def convert(self, text: str, page: Page) -> str:
+        self.plain_text.page = page
         if "~" in text and not self.strikes:
             from pymdownx import tilde  # Slow to set up, and seldom used.
 
             self.markdown.registerExtensions([tilde.makeExtension(subscript=False)], {})
             self.strikes = True
-        return self.markdown.convert(text)
+        try:
+            return self.markdown.convert(text)
+        except RecursionError:
+            longest = max(text.split("\n\n"), key=len)
+            page.too_deep(page.line_near(longest, 0), "Emphasis, links or HTML")
 
 
 _reader = _Reader()
@@ -80,11 +114,12 @@ class Converter:
     def __init__(self, page: Page) -> None:
         self.page = page
         _reader.markdown.reset()
+        _reader.markdown.parser.state.clear()  # An abandoned page may have left it inside a list.
         # Displayed formulas that are a whole paragraph.
         self.alone: set[str] = set()
 
     def convert(self, text: str) -> str:
-        html = re.sub(r"(?<=\ufdd1) +</p>", "</p>", _reader.convert(text))
+        html = re.sub(r"(?<=\ufdd1) +</p>", "</p>", _reader.convert(text, self.page))
         # A loop repeats a token, but each appearance has its own number.
         html = TOKEN.sub(lambda token: self.page.token(self.page.piece(token[0])), html)
         html = _PARAGRAPH.sub(self.lift_blocks, html)

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
 from msgspec import Struct
 
+from explorable import text_limits
 from explorable.errors import AuthorError, AuthorErrors, each_error
 from explorable.prose.contract import Block, Span
 from explorable.prose.tex import without_comments
@@ -90,13 +92,18 @@ class Shielded(str):
     """Markdown that Jinja captured from the page, such as a caption, tokens and all."""
 
 
+class Abandoned(BaseException):
+    """Ends the work on a page. It is no Exception, since those are noted and the work goes on."""
+
+
 class Page:
     """One page's pieces, and the mistakes found so far."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, text: str, first_line: int) -> None:
+        self.path, self.text, self.first_line = path, text, first_line
         self.pieces: list[Piece] = []
         self.errors: list[AuthorError] = []
+        self._reports = 0
 
     def token(self, piece: Piece) -> str:
         self.pieces.append(piece)
@@ -123,7 +130,25 @@ class Page:
         return TOKEN.sub(spell, text)
 
     def report(self, line: int, cause: str, remedy: str) -> None:
+        self._note([AuthorError(cause, remedy, self.path, line)])
+
+    def abandon(self, line: int, cause: str, remedy: str) -> NoReturn:
         self.errors.append(AuthorError(cause, remedy, self.path, line))
+        raise Abandoned
+
+    def too_deep(self, line: int, things: str) -> NoReturn:
+        cause = f"{things} nest more than {text_limits.NESTING} deep here."
+        self.abandon(line, cause, "Look for one that is not closed, or use fewer levels.")
+
+    def line_near(self, shielded: str, position: int) -> int:
+        """Markdown keeps no positions, so look for the rest of that line in the author's text."""
+        rest = shielded[position : position + 200].lstrip().partition("\n")[0]
+        if token := TOKEN.search(rest):
+            return self.piece(token[0]).line
+        # Of lines that look alike, the one with as many before it.
+        earlier = shielded.count(rest, 0, position) if rest else 0
+        before = self.text.split(rest, earlier + 1)[:-1] if rest else []
+        return self.first_line + sum(part.count("\n") for part in before)
 
     @contextmanager
     def reporting(self, line: int) -> Iterator[None]:
@@ -131,7 +156,13 @@ class Page:
         try:
             yield
         except (AuthorError, AuthorErrors) as failure:
-            self.errors += [error.at(self.path, line) for error in each_error(failure)]
+            self._note([error.at(self.path, line) for error in each_error(failure)])
+
+    def _note(self, errors: list[AuthorError]) -> None:
+        self.errors += errors
+        self._reports += 1
+        if self._reports >= text_limits.MISTAKES:
+            raise Abandoned
 
 
 def escape(text: str) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from explorable.errors import AuthorErrors
+from explorable.prose.bounds import check_length, check_size
 from explorable.prose.comments import lost_percent
 from explorable.prose.contract import Context, Prose
 from explorable.prose.delimiters import split_math
 from explorable.prose.document import Document
 from explorable.prose.headings import ids_in, name_headings
 from explorable.prose.links import Links
-from explorable.prose.pieces import Formula, Page, escape, text_of
+from explorable.prose.pieces import Abandoned, Formula, Page, escape, text_of
 from explorable.prose.scanner import scan
 from explorable.prose.template import run_template
 
@@ -25,11 +26,21 @@ def render_prose(
     text: str, path: Path, first_line: int, context: Context, fields: Mapping[str, tuple[str, int]]
 ) -> Prose:
     """Render a page's body and its one-line `fields`, or raise AuthorErrors with every mistake."""
-    page = Page(path)
-    parts = scan(text, first_line)
-    links = Links(page, context, parts, first_line)
+    page = Page(path, text, first_line)
+    try:
+        return _render(page, context, fields)
+    except Abandoned:
+        raise AuthorErrors(page.errors) from None
+
+
+def _render(page: Page, context: Context, fields: Mapping[str, tuple[str, int]]) -> Prose:
+    check_length(page)
+    parts = scan(page.text, page.first_line)
+    links = Links(page, context, parts)
     document = Document(page, context, links)
-    body = document.convert(run_template(parts, page, context))
+    markdown = run_template(parts, page, context)
+    check_size(markdown, page)
+    body = document.convert(markdown)
 
     # After the body, so that a title may use the page's macros.
     shielded = {name: _shield_field(*field, page) for name, field in fields.items()}
@@ -46,7 +57,7 @@ def render_prose(
     if references:
         body = _LAST_HEADING.sub("", body)
     ids = ids_in(document.fill(body) + notes + references)
-    _check_unique(ids, text, first_line, page)
+    _check_unique(ids, page)
     taken = set(ids)
     body, headings = name_headings(body, page, taken, document.fill)
     links.check_fragments(frozenset(taken))
@@ -71,10 +82,10 @@ def _shield_field(text: str, line: int, page: Page) -> str:
     return html
 
 
-def _check_unique(ids: Sequence[str], text: str, first_line: int, page: Page) -> None:
+def _check_unique(ids: Sequence[str], page: Page) -> None:
     """Refuse an id that the author wrote and that something else has too."""
     for id, count in Counter(ids).items():
         written = rf"""(?:\{{:? ?#|\bid=["']?){re.escape(id)}(?![\w:-])"""
-        if count > 1 and (places := list(re.finditer(written, text))):
-            line = first_line + text.count("\n", 0, places[-1].start())
+        if count > 1 and (places := list(re.finditer(written, page.text))):
+            line = page.first_line + page.text.count("\n", 0, places[-1].start())
             page.report(line, f"The id `{id}` is used twice.", "Rename one of them.")

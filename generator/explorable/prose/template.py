@@ -7,13 +7,17 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
+from jinja2.parser import Parser
 from msgspec.structs import replace
 
 from explorable.errors import AuthorError, AuthorErrors, suggest
 from explorable.prose.contract import Context, Span
-from explorable.prose.guards import GuardingGenerator, PlainCalls, guard_expressions
+from explorable.prose.guards import GuardingGenerator, PlainCalls, guard_expressions, too_deep_at
+from explorable.prose.metering import Meter
 from explorable.prose.pieces import TOKEN, Figure, Formula, Page, Piece, Shielded, Tag, Value
 from explorable.prose.template_source import DELIMITERS, Source, fill_values
+
+_NESTED = "Jinja's blocks, brackets and operators"
 
 
 class _AlreadyReportedError(Exception):
@@ -35,6 +39,8 @@ class _Environment(jinja2.Environment):
         super().__init__(undefined=jinja2.StrictUndefined, optimized=False, **DELIMITERS)
         self.page, self.context, self.source = page, context, source
         self.filters.update(context.filters)
+        self.meter = Meter(page)
+        self.filters.update({name: self.meter.metered(name, f) for name, f in self.filters.items()})
 
     @staticmethod
     def concat(parts: Iterable[str]) -> str:
@@ -48,6 +54,8 @@ class _Environment(jinja2.Environment):
         self, use: str, lineno: int, evaluate: Callable[[], Any], body: Callable[[], str] = str
     ) -> object:
         tag = self.source.tag_at(lineno)
+        self.meter.line = tag.line
+        self.meter.step()
         with self.page.reporting(tag.line):
             try:
                 value = evaluate()
@@ -55,8 +63,10 @@ class _Environment(jinja2.Environment):
                     # `a if b` without `else` is an Undefined that prints as nothing.
                     value = str(value)
                 if use == "show":
-                    return self.show(value, tag)
-                return bool(value) if use == "if" else list(value) if use == "for" else value
+                    return self.show(self.meter.weigh(value), tag)
+                if use == "for":
+                    return self.meter.rounds(value)
+                return bool(value) if use == "if" else value
             except _AlreadyReportedError:
                 pass
             except (AuthorError, AuthorErrors):
@@ -110,9 +120,19 @@ class _Environment(jinja2.Environment):
         """Parse, reporting and dropping each tag that Jinja refuses."""
         while True:
             try:
-                return self.parse(self.source.text())
+                tree = (parser := Parser(self, self.source.text())).parse()
             except jinja2.TemplateSyntaxError as error:
                 self.source.drop(error)
+            except ValueError as error:  # Python reads no integer of thousands of digits.
+                self.source.drop(
+                    jinja2.TemplateSyntaxError(str(error), parser.stream.current.lineno)
+                )
+            except RecursionError:
+                self.page.too_deep(self.source.tag_at(parser.stream.current.lineno).line, _NESTED)
+            else:
+                if lineno := too_deep_at(tree):
+                    self.page.too_deep(self.source.tag_at(lineno).line, _NESTED)
+                return tree
 
     def check_filters(self, tree: nodes.Template) -> None:
         for kind, known in ((nodes.Filter, self.filters), (nodes.Test, self.tests)):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
+from explorable import text_limits
 from explorable.prose import tex
 from explorable.prose.pieces import MARKS, Formula, Hidden, Mistake, Page, Piece, Tag
 
@@ -94,6 +95,9 @@ class Source:
                 self.chunks.append(shield([part], page))
 
     def add_tag(self, tag: Tag, jinja: str) -> None:
+        if len(self.tags) == text_limits.JINJA_TAGS:
+            cause = f"This page has over {text_limits.JINJA_TAGS:,} Jinja tags."
+            self.page.abandon(tag.line, cause, "Write a loop, or split the page.")
         self.tags[len(self.chunks)] = tag
         self.chunks.append(_jinja(jinja))
 

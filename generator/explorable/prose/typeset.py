@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from explorable import javascript
+from explorable import javascript, text_limits
 from explorable.errors import suggest
 from explorable.prose import tex
 from explorable.prose.colors import encode_colors, paint
@@ -13,21 +13,33 @@ from explorable.prose.contract import Context, Span
 from explorable.prose.equations import Equation, Labels, Numbering
 from explorable.prose.pieces import TOKEN, Formula, Page, Value, attributes_html, escape
 
-_RENDER = r"""(jobs, macros) => jobs.map(([tex, displayMode]) => {
+_RENDER = r"""(jobs, macros, limit) => {
   const trust = ({command, url}) => {
     if (url === undefined ? command === "\\htmlClass" : command !== "\\includegraphics"
         && /^(#|https?:\/\/)/.test(url)) return true;
     throw new Error(`${command} is not allowed here, except for links to http(s) addresses`);
   };
-  try {
-    const options = {displayMode, macros, trust, strict: false, maxExpand: 10000};
-    return {html: katex.renderToString(tex, options)};
-  } catch (error) {
-    return {error: error.rawMessage ?? error.message};
-  } finally {
-    delete macros["\\df@tag"];  // KaTeX keeps a formula's tag among the macros.
-  }
-})"""
+  // KaTeX limits how often macros expand, but not to how much. A macro can reach its expander.
+  macros["\\@metered"] = (expander) => {
+    let count = 0;
+    expander.pushTokens = (tokens) => {
+      if ((count += tokens.length) > limit) throw new RangeError();
+      for (const token of tokens) expander.pushToken(token);
+    };
+    return "";
+  };
+  return jobs.map(([tex, displayMode]) => {
+    try {
+      const options = {displayMode, macros, trust, strict: false, maxExpand: 10000};
+      return {html: katex.renderToString(`\\@metered ${tex}`, options)};
+    } catch (error) {
+      const overflow = error instanceof RangeError && "it nests or expands too far";
+      return {error: overflow || (error.rawMessage ?? error.message)};
+    } finally {
+      delete macros["\\df@tag"];  // KaTeX keeps a formula's tag among the macros.
+    }
+  });
+}"""
 _LATEX_MACROS = {
     r"\mbox": r"\text{#1}",
     r"\ensuremath": "#1",
@@ -38,6 +50,7 @@ _COMMON = """alpha beta gamma delta epsilon varepsilon lambda theta sigma omega 
 nabla infty mathbb mathbf mathcal mathrm operatorname boldsymbol left right text times cdot
 approx rightarrow leftarrow underbrace overline label eqref"""
 _REFERENCE = re.compile(r"\\(eqref|ref)\s*\{([^{}]*)\}")
+_COUNTLESS = re.compile(r"\\begin\{align(?:ed)?at\*?\}\s*+\{\s*+(?:\d{6}|[\d.]++[eE])")
 _ANNOTATION = '<annotation encoding="application/x-tex">'
 _ANNOTATED = re.compile(f"{_ANNOTATION}[^<]*")
 _ROW_NUMBER = '<mtd class ="mml-eqn-num"></mtd>'
@@ -66,6 +79,11 @@ class Typesetter:
         self.macro_names = {"\\" + name.lstrip("\\") for name in context.macros}
 
     def add(self, token: str, formula: Formula) -> None:
+        if len(formula.tex) > text_limits.FORMULA_CHARACTERS or _COUNTLESS.search(formula.tex):
+            cause = (
+                f"This formula is over {text_limits.FORMULA_CHARACTERS:,} characters or columns."
+            )
+            self.page.abandon(formula.line, cause, "Split it, or look for a missing delimiter.")
         source = TOKEN.sub(self.stand_in, formula.tex)
         source, found = tex.extract(source, tex.DEFINITION)
         definitions = "".join(tex.global_definition(*definition) for definition in found)
@@ -98,7 +116,10 @@ class Typesetter:
             for job in self.jobs
         ]
         results = self.context.remember(
-            (inputs, macros), lambda: javascript.call("katex.js", _RENDER, inputs, macros)
+            (inputs, macros),
+            lambda: javascript.call(
+                "katex.js", _RENDER, inputs, macros, text_limits.EXPANDED_SYMBOLS
+            ),
         )
         rendered = {}
         for job, result in zip(self.jobs, results, strict=True):

@@ -1,0 +1,84 @@
+"""Refusing Markdown that is too large or too deep, before the work that would hang or overflow."""
+
+import re
+from itertools import islice
+
+from markdown.util import BLOCK_LEVEL_ELEMENTS
+
+from explorable import text_limits
+from explorable.prose.pieces import TOKEN, Formula, Page, Value
+
+_MARK = re.compile(r"""<[^<>]*+>|[*_~`\[<>&'"\\{|\ufdd0]|--|\.\.\.""")
+# Python-Markdown also rereads a run of spaces from each one of them.
+_MARK_OR_SPACE = re.compile(rf"{_MARK.pattern}|(?<= ) ")
+_COUNTED = [
+    (re.compile(r"\n(?=.)"), text_limits.LINES, "lines"),
+    (re.compile(r"(?m)^[ >]*+#++ |^[ >]*+(?:=++|-++) *+$"), text_limits.HEADINGS, "headings"),
+    (re.compile(r'(?m)^[ >]*+===[+!]*+ ++"'), text_limits.TABS, "tabs"),
+    (_MARK, text_limits.MARKS_PER_PAGE, "marks, such as brackets, stars and values"),
+]
+_OPENER = r"(?: {4}| {0,3}(?:>|[-+*:][ \t]|\d{1,9}[.)][ \t]))"
+_TOO_INDENTED = re.compile(rf"(?m)^{_OPENER}{{{text_limits.NESTING + 1}}}(?![-* ]*+$)")
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z\d]*+)[^<>]*+(?<!/)>")
+# The others need no closing tag.
+_ENCLOSING = set(BLOCK_LEVEL_ELEMENTS) - {"p", "li", "dd", "dt", "tr", "td", "th", "hr", "option"}
+_SPLIT = "Split the page, or link to the data as a file."
+
+
+def check_length(page: Page) -> None:
+    if len(page.text) > text_limits.CHARACTERS:
+        line = page.first_line + page.text.count("\n", 0, text_limits.CHARACTERS)
+        page.abandon(line, f"This page is over {text_limits.CHARACTERS:,} characters.", _SPLIT)
+
+
+def check_size(text: str, page: Page) -> None:
+    """Of shielded text, in which a loop may have repeated any piece."""
+    for pattern, limit, things in _COUNTED:
+        if excess := next(islice(pattern.finditer(text), limit, None), None):
+            line = page.line_near(text, excess.end())
+            page.abandon(line, f"This page has over {limit:,} {things}.", _SPLIT)
+    size, formulas = len(text), 0
+    for token in TOKEN.finditer(text):
+        piece = page.piece(token[0])
+        size += len(piece.span.text if isinstance(piece, Value) else piece.source) - len(token[0])
+        formulas += isinstance(piece, Formula)
+        if formulas > text_limits.FORMULAS:
+            page.abandon(
+                piece.line, f"This page has over {text_limits.FORMULAS:,} formulas.", _SPLIT
+            )
+    if size > text_limits.CHARACTERS:
+        cause = f"This page's loops and values make over {text_limits.CHARACTERS:,} characters."
+        page.abandon(page.line_near(text, len(text) // 2), cause, _SPLIT)
+
+
+def check_nesting(text: str, page: Page) -> None:
+    """Of regularized text, where each level of a list or call-out is four spaces."""
+    if deep := _TOO_INDENTED.search(text):
+        page.too_deep(page.line_near(text, deep.end()), "Lists, quotes and call-outs")
+    opened: list[str] = []
+    for tag in _TAG.finditer(text):
+        name = tag[2].lower()
+        if tag[1] and name in opened:
+            del opened[len(opened) - 1 - opened[::-1].index(name) :]
+        elif not tag[1] and (name in _ENCLOSING or " markdown" in tag[0]):
+            opened.append(name)
+            if len(opened) > text_limits.NESTING:
+                page.too_deep(page.line_near(text, tag.start()), "HTML elements")
+
+
+def check_paragraph(text: str, page: Page) -> None:
+    """Or a heading, a list's item or a table's cell: the time for one grows with its square."""
+    limit = text_limits.MARKS_PER_PARAGRAPH
+    if len(text) > limit and next(islice(_MARK_OR_SPACE.finditer(text), limit, None), None):
+        cause = f"This paragraph has over {limit:,} marks, such as brackets, stars and quotes."
+        page.abandon(page.line_near(text, 0), cause, "Break it up, or fence it as code.")
+    # Only brackets that close count: half-open intervals, as in [0, 1), never do.
+    heights = [0]
+    for bracket in re.findall(r"\\.|[\[\]]", text) if text.count("]") > text_limits.NESTING else []:
+        if bracket == "[":
+            heights.append(0)
+        elif bracket == "]" and len(heights) > 1:
+            height = heights.pop() + 1
+            heights[-1] = max(heights[-1], height)
+            if height > text_limits.NESTING:
+                page.too_deep(page.line_near(text, 0), "Brackets")
