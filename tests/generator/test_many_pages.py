@@ -49,7 +49,7 @@ def test_a_sites_own_layout_may_show_anything_of_other_pages(three):
 
 
 def test_a_cached_page_may_not_link_to_one_that_is_gone(three):
-    three.edit("c.md", "# Last", "---\ndraft: true\n---\n")
+    (three.root / "content/c.md").unlink()
     assert three.errors()[0].startswith("a.md:5: There is no page")
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from projects import IMPORTS
+from projects import IMPORTS, LAB
 
 DRAFT = "---\ndraft: true\n---\nzebra"
 FALSE_AUDIT = IMPORTS + '@audit\ndef wrong():\n    """zebra"""\n    return False\n'
@@ -121,6 +121,15 @@ def test_comments_stay_home(project, text):
     cited = "title={A % zebra\n B}, annote={zebra}, url={file:///home/zebra/a.pdf}"
     project.write("a.bib", f"% zebra\n@misc{{cited, {cited}}} zebra @misc{{b, title={{zebra}}}}")
     assert leaks(project) == []
+
+
+def test_a_note_that_is_left_out_brings_no_data(project):
+    lab = LAB.replace('"last"', '"zebra": x[1], "last"')
+    notes = "[^a]: {{ descent.zebra }}\n\n    $\\val{descent.zebra}$\n[^b]: {{ descent.last }}"
+    project.essay(f"{notes}\n\n{{{{ rate }}}}[^b]", lab)
+    assert leaks(project) == []
+    assert project.text() == "0.51"
+    assert b"3.72529e-09" in project.build()["essay/index.html"]
 
 
 def test_what_only_looks_like_a_comment_is_shown(project):

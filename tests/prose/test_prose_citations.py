@@ -76,3 +76,13 @@ def test_mistakes_in_bibtex_are_located_there(bibliography):
     assert [(error.path, error.line) for error in found] == [
         (bibliography, n) for n in (2, 3, 5, 6)
     ]
+
+
+def test_a_mistyped_key_outside_brackets_is_refused_but_a_handle_is_not(tmp_path):
+    (tmp_path / "a.bib").write_text("@misc{hinton2006, title={A}}")
+    options = {"bibliographies": [tmp_path / "a.bib"]}
+    found = errors("@hinton2007\n@other [p. 3]\n@hinton and @dave1984", **options)
+    assert [(error.line, error.cause) for error in found] == [
+        (1, "Unknown citation `@hinton2007`."),
+        (2, "Unknown citation `@other`."),
+    ]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -76,6 +77,12 @@ class Citations:
             self.cited[mention.key] = self.works[mention.key]
         elif mention.bracketed:
             remedy = suggest(mention.key, self.works, "Add the entry to references.bib.")
+            raise AuthorError(f"Unknown citation `@{mention.key}`.", remedy)
+        # Somebody's handle has no page number, and seldom both a year and the look of a key.
+        elif mention.locator or (
+            re.search(r"\d{4}", mention.key) and get_close_matches(mention.key, self.works, 1, 0.8)
+        ):
+            remedy = f"{suggest(mention.key, self.works)} For a handle, write `\\@`.".lstrip()
             raise AuthorError(f"Unknown citation `@{mention.key}`.", remedy)
 
     @cached_property

@@ -1,10 +1,14 @@
 """Endnotes, numbered in the order in which the text refers to them."""
 
+import contextlib
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from explorable.errors import AuthorError, suggest
-from explorable.prose.pieces import TOKEN, NoteMark, Page
+from explorable.prose.nesting import regularize
+from explorable.prose.pieces import TOKEN, Abandoned, Formula, NoteMark, Page, Piece, Tag
 
 _DEFINITION = re.compile(rf" {{0,3}}({TOKEN.pattern}):[ \t]*(.*)")
 
@@ -58,6 +62,30 @@ class Notes:
         items = "".join(map(_item, self.used))
         opening = '<section class="notes" id="notes"><h2>Notes</h2><ol>\n'
         return items and f"{opening}{items}</ol></section>"
+
+
+def without_unused_values(parts: Sequence[str | Piece], page: Page) -> Sequence[str | Piece]:
+    """Before Jinja runs: a value in a note that is left out would still bring its data along."""
+    marks = Counter(part.name for part in parts if isinstance(part, NoteMark))
+    tags = "".join(part.source for part in parts if isinstance(part, Tag))
+    unused = {name for name, count in marks.items() if count == 1 and f"[^{name}]" not in tags}
+    if not unused:
+        return parts
+    scratch = Page(page.path, page.text, page.first_line)
+    text = "".join(part if isinstance(part, str) else scratch.token(part) for part in parts)
+    notes, dropped = Notes(scratch), set()
+    # This page reports the same mistakes later, when it reads its notes in earnest.
+    with contextlib.suppress(Abandoned):
+        notes.take_definitions(regularize(text, scratch))
+    for name in unused & notes.defined.keys():
+        for number, line in enumerate(notes.defined[name].lines):
+            pieces = [scratch.piece(token[0]) for token in TOKEN.finditer(line)]
+            # What a statement or a figure writes may end the note.
+            may_end = number and TOKEN.fullmatch(line.strip()) and isinstance(pieces[0], Tag)
+            if may_end or any(isinstance(p, Tag) and p.source.startswith("{%") for p in pieces):
+                break
+            dropped |= {id(piece) for piece in pieces if isinstance(piece, Tag | Formula)}
+    return ["…" if id(part) in dropped else part for part in parts]
 
 
 def _continues(note: Note, line: str) -> bool:

@@ -13,6 +13,7 @@ from explorable.prose.delimiters import split_math
 from explorable.prose.document import Document
 from explorable.prose.headings import ids_in, name_headings
 from explorable.prose.links import Links
+from explorable.prose.notes import without_unused_values
 from explorable.prose.pieces import Abandoned, Formula, Page, escape, text_of
 from explorable.prose.scanner import scan
 from explorable.prose.template import run_template
@@ -35,7 +36,7 @@ def render_prose(
 
 def _render(page: Page, context: Context, fields: Mapping[str, tuple[str, int]]) -> Prose:
     check_length(page)
-    parts = scan(page.text, page.first_line)
+    parts = without_unused_values(scan(page.text, page.first_line), page)
     links = Links(page, context, parts)
     document = Document(page, context, links)
     markdown = run_template(parts, page, context)
