@@ -114,9 +114,9 @@ n = Slider(0, 2)
 def e(n):
     rows = {"it's [a.b]": ["var(--blue)", "a\x0bb", "no"], "id": 2**53 + np.arange(3) + n,
             "x": np.float32([0.1, 0.1, 0.2]), "phone": "private"}
-    return {"t": rows if n else {}}
+    return {"t": rows if n else {}, "limit": np.float32(0.1)}
 """
-    chart = """alt.Chart(e.t).transform_filter(alt.datum.x <= 0.1).mark_text()\
+    chart = """alt.Chart(e.t).transform_filter(alt.datum.x <= 0.1, alt.datum.x == e.limit).mark_text()\
         .encode(text="it's [a.b]", y="id:N")"""
     address = with_charts(project, lab, [chart], "e").publish() / "essay/index.html"
     page = visit(address)

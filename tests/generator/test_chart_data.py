@@ -47,6 +47,7 @@ DRAWN = {
     "names(T).transform_filter('datum.age > 40') + names(T).transform_filter('datum.age == 32')": BOTH,
     "names(T).transform_aggregate(n='count()', groupby=['name', 'agreed']).transform_filter('datum.agreed')": BOTH,
     "names(T).transform_lookup('age', alt.LookupData(PEOPLE[['age', 'agreed']], 'age', ['agreed']), as_=['ok']).transform_filter('datum.ok')": BOTH,
+    "alt.Chart(PEOPLE[['age', 'agreed']]).transform_lookup('age', alt.LookupData(T, 'age', ['town'])).transform_filter('datum.agreed').mark_text().encode(text='town:N')": ["Ely", "Rye"],
     "agreed(T).encode(text='town')": ["Ely", "Rye"],
     "agreed(T).encode(text='count()')": ["2"],
     "agreed(T).transform_calculate(shown=datum[column]).encode(text='shown:N')": BOTH,
@@ -91,6 +92,20 @@ def test_what_a_chart_may_need_stays(project):
     assert words(exported(files, 1, least=40)) == ANN
     assert "SECRET-1" not in str(spec_of(files, 6))
     assert "SECRET-1" in str(spec_of(files, 8))
+
+
+def test_a_lookup_keeps_the_rows_that_decide_what_is_drawn_at_each_setting(project):
+    ages = "alt.Chart(pd.DataFrame({'age': [41, 32, 23, 42]})).mark_text()"
+    found = ".transform_lookup('age', alt.LookupData({}.people, 'age', ['name', 'agreed']))"
+    charts = [
+        ages + found.format("baked") + ".encode(text='name:N').transform_filter('datum.name')",
+        # Without Bob's row, 32 would pass for an age that is not listed.
+        ages + found.format("fixed") + ".encode(text='age').transform_filter('!datum.agreed')",
+    ]
+    files = with_charts(project, PEOPLE, charts, "fixed, baked").build()
+    assert [words(still) for still in stills(files)] == [[*BOTH, "SECRET-Cy"], ["23", "42"]]
+    assert words(exported(files, 1, least=10)) == ANN
+    assert words(exported(files, 2)) == ["23", "42"]
 
 
 def test_a_dropped_column_still_counts_towards_the_rows(project):

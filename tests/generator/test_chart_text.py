@@ -76,6 +76,14 @@ def e():
     assert next(iter(spec_of(files)["datasets"].values()))[0] == {"name": "a\x0bb"}
 
 
+def test_a_font_may_be_named_in_double_quotes(project):
+    chart = (
+        """alt.Chart(title=alt.Title("T", font='"A B", serif')).mark_text(text="x", font='"C"')"""
+    )
+    [still] = stills(with_charts(project, "", [chart]).build())
+    assert words(still) + words(still, "role-title-text") == ["x", "T"]
+
+
 def test_a_filter_may_reach_infinity_and_an_axis_may_not(project):
     lab = "BASE = alt.Chart(pd.DataFrame({'x': [-5, 5, 50]})).mark_text().encode(text='x')"
     chart = "BASE.transform_filter(alt.FieldRangePredicate('x', [0, np.inf]))"

@@ -1,6 +1,5 @@
 """Calling a chart function, and completing its result into a Vega-Lite spec."""
 
-import copy
 import math
 from dataclasses import replace
 from typing import Any
@@ -11,24 +10,21 @@ import numpy as np
 from explorable import limits
 from explorable.errors import AuthorError
 from explorable.formats import json_number
-from explorable.lab import literals, own_data, runner, usage
+from explorable.lab import own_data, runner, usage
 from explorable.lab.baking import bake, settled
-from explorable.lab.chart_colors import follow_the_page
-from explorable.lab.controls import Choice, Control, Point, plain_value, used_as_value
-from explorable.lab.dates import use_utc
+from explorable.lab.columns import Columns, as_drawn, flat, records, row_count, unbounded
+from explorable.lab.controls import Choice, Control, Point, plain_value
 from explorable.lab.definitions import Chart, Experiment
 from explorable.lab.field_types import infer_types
-from explorable.lab.fields import check_fields, escape_fields
 from explorable.lab.filters import fixed_routes
 from explorable.lab.loading import lab_controls
 from explorable.lab.misuse import refusing_misuse
 from explorable.lab.parameters import CONTROL_PREFIX, ResultParameters, identifier, stand_in
 from explorable.lab.reports import ChartReport, TableUse
 from explorable.lab.results import Result, leaves_of, table_in
+from explorable.lab.serializing import serialized
 from explorable.lab.specs import Spec, dictionaries, lookups
-from explorable.lab.trimming import Columns, as_drawn, flat, row_count, trimmed
-
-_VIEW_KEYS = ("data", "transform", "mark", "encoding", "layer", "resolve", "name")
+from explorable.lab.trimming import trimmed
 
 
 def chart_report(chart: Chart) -> ChartReport:
@@ -65,7 +61,7 @@ def _report(chart: Chart) -> ChartReport:
         infer_types(drawn, {name: samples[name][entry] for name, (_, entry) in places.items()})
         dragged = drag and _control_parameter(drag, controls[drag], signals)
         columns = {name: table_in(leaves_of(samples[name]), places[name][1]) for name in tables}
-        spec = _serialized(drawn, dragged, chart, columns)
+        spec = serialized(drawn, dragged, chart, columns)
         values = {
             signal: as_drawn(defaults[key]).tolist()
             if "/" in key
@@ -131,45 +127,6 @@ def _with_rows(experiment: Experiment, entry: str) -> Result:
     return next(filter(has_rows, (bake(experiment)[at] for at in range(grid.size))), default)
 
 
-def _serialized(drawn: Any, dragged: Any, chart: Chart, tables: dict[str, Columns]) -> Spec:
-    if (dragged or chart.aspect) and not isinstance(drawn, alt.Chart | alt.LayerChart):
-        raise AuthorError(
-            "`drag` and `aspect` need a chart with one pair of axes.",
-            "Make each panel its own chart, and pass them all to one figure.",
-        )
-    with own_data.reading_frames() as narrow:
-        spec: Spec = drawn.to_dict()
-    spec = copy.deepcopy(spec, {id(rows): rows for rows in spec.get("datasets", {}).values()})
-    if f"<{Choice.__module__}." in repr(spec):  # Altair writes unknown objects into expressions.
-        raise used_as_value()
-    view = spec.get("config", {}).get("view", {})
-    for size in ("continuousWidth", "continuousHeight"):
-        view.pop(size, None)
-    own_data.gather(spec)
-    for part in dictionaries(spec):
-        if isinstance(axis := part.get("axis"), dict) and isinstance(axis.get("values"), list):
-            axis.setdefault("tickCount", len(axis["values"]))  # Or the theme's would thin them.
-    numeric = usage.quantities(spec)
-    large = own_data.make_plain(spec, numeric)
-    for name, values in ((n, np.asarray(v)) for t in tables.values() for n, v in t.items()):
-        narrow += [name] * (values.dtype == np.float32)
-        if values.dtype.kind in "iu" and as_drawn(values, name in numeric).dtype.kind == "O":
-            large.add(name)
-    columns = {name: set(table) for name, table in tables.items()}
-    columns |= {n: {c for row in rows for c in row} for n, rows in own_data.rows_of(spec).items()}
-    escape_fields(spec, columns)
-    # Vega makes a map's rows itself, out of a dataset that is not a list of them.
-    unknown = {n for n, values in spec.get("datasets", {}).items() if not isinstance(values, list)}
-    check_fields(spec, {name: columns[name] for name in columns.keys() - unknown})
-    literals.make_json(spec)
-    literals.match_large_integers(spec, large, numeric)
-    if narrow:
-        literals.match_float32(spec)
-    follow_the_page(spec)
-    use_utc(spec)
-    return _with_handle(spec, dragged.name) if dragged else spec
-
-
 def _trim(
     spec: Spec, controls: dict[str, Control], constants: dict[str, Any], fixed: dict[str, Columns]
 ) -> dict[str, TableUse]:
@@ -183,38 +140,16 @@ def _trim(
         name: TableUse(None if () in read else frozenset(p[0] for p in read), None, quantities)
         for name, read in paths.items()
     }
-    looked_up = {lookup["from"]["data"].get("name") for lookup in lookups(spec)}
-    rows = {name: rows for name, rows in own_data.rows_of(spec).items() if name in looked_up}
-    for name in looked_up & fixed.keys():
-        rows[name] = _vega_data(trimmed([fixed[name]], [uses[name]])[0])["values"]
+    rows: dict[str, list[Any]] = {}
+    if any(lookups(spec)):
+        rows = own_data.rows_as_read(spec)
+        for name in fixed.keys() & uses.keys():
+            columns = flat(trimmed([fixed[name]], [uses[name]])[0])
+            if not unbounded(columns):  # As text, an infinity would not compare as it should.
+                rows[name] = records(columns)
     routes = fixed_routes(spec, constants, rows)
     own_data.trim(spec, paths, routes)
     return {name: replace(use, routes=routes.get(name)) for name, use in uses.items()}
-
-
-def _with_handle(spec: dict[str, Any], signal: str) -> dict[str, Any]:
-    place = {
-        channel: {"datum": {"expr": f"{signal}[{axis}]"}, "type": "quantitative"}
-        for axis, channel in enumerate("xy")
-    }
-    ring = {"size": 420, "fillOpacity": 0.12, "stroke": "var(--ink)", "strokeWidth": 1.5}
-    handle = [
-        {
-            "data": {"values": [{}]},
-            "mark": {
-                "type": "circle",
-                "style": "handle",
-                "clip": False,
-                "color": "var(--ink)",
-                "opacity": 1,
-                **style,
-            },
-            "encoding": place,
-        }
-        for style in (ring, {"size": 40})
-    ]
-    inner = {key: spec.pop(key) for key in _VIEW_KEYS if key in spec}
-    return {**spec, "layer": [inner, *handle]}
 
 
 def _span(spec: dict[str, Any], channel: str) -> float:
@@ -244,13 +179,7 @@ def _refuse_many_rows(spec: dict[str, Any], tables: dict[str, Columns]) -> None:
 
 def _vega_data(table: Columns) -> dict[str, Any]:
     columns = flat(table)
-    lists = [map(json_number, values.tolist()) for values in columns.values()]
     return {
-        "values": [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)],
+        "values": records(columns),
         "format": {"parse": dict.fromkeys(unbounded(columns), "number")},
     }
-
-
-def unbounded(columns: dict[str, np.ndarray]) -> list[str]:
-    """The columns that hold an infinity or a NaN, which must be parsed back from text."""
-    return [n for n, v in columns.items() if v.dtype.kind == "f" and not np.isfinite(v).all()]

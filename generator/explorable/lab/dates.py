@@ -9,28 +9,10 @@ import re
 from typing import Any
 
 from explorable.lab import expressions, specs
+from explorable.lab.date_expressions import PARTS, in_utc, utc_text
 from explorable.lab.expressions import DATUM, QUOTED
 from explorable.lab.specs import GUIDES, Spec, View, listed, path_of
 
-# Replacements, in order, after which JavaScript reads any date's text as UTC.
-_AS_UTC = [
-    (r"(:\d\d(\.\d+)?( ?[AaPp][Mm])?) ?(Z|UTC|GMT)?([+-]\d\d(:?\d\d)?)?$", "$1"),
-    (r"^(.+)$", "$1 UTC"),
-    (r"^(\d{4}(-\d\d){0,2}) UTC$", "$1"),
-    (r"^(\d{4}-\d\d-\d\d)[T ](\d\d:[\d:.]+) UTC$", "$1T$2Z"),
-]
-_PARTS = ["year", "quarter", "month", "date", "day", "hours", "minutes", "seconds", "milliseconds"]
-# Vega's functions of dates: each one's form in UTC, and which of its arguments are dates.
-_FUNCTIONS: dict[str, tuple[str, tuple[int, ...]]] = {
-    **{part: (f"utc{part}", (0,)) for part in [*_PARTS, "week", "dayofyear"]},
-    "time": ("time", (0,)),
-    "datetime": ("datetime", (0,)),
-    "timeFormat": ("utcFormat", (0,)),
-    "timeParse": ("utcParse", ()),
-    "timeOffset": ("utcOffset", (1,)),
-    "timeSequence": ("utcSequence", (1, 2)),
-}
-_FUNCTIONS |= {utc: (utc, dates) for utc, dates in _FUNCTIONS.values()}
 _CONTINUOUS = {"x", "y", "xOffset", "yOffset", "theta", "radius", "angle", "size", "strokeWidth"}
 _CONTINUOUS |= {"color", "fill", "stroke", "opacity", "fillOpacity", "strokeOpacity"}
 _GUIDE_OF = {
@@ -42,7 +24,7 @@ _TEXT_CHANNELS = ("text", "tooltip", "href", "url", "description")
 _COMPARISON = r"\s*(?:[<>]=?|[=!]==?)\s*"
 
 
-def use_utc(spec: Spec) -> None:
+def use_utc(spec: Spec, columns: set[str]) -> None:
     views = list(specs.views(spec))
     dated = [(view, _date_fields(view)) for view in views]
     for view, fields in dated:
@@ -57,11 +39,9 @@ def use_utc(spec: Spec) -> None:
         for channel, definition in list(specs.channels(view)):
             if _is_dated(_completed(view, channel, definition)):
                 _convert_channel(view, channel, definition, spec)
-    for part in specs.dictionaries(spec):
-        if "timeUnit" in part:
-            part["timeUnit"] = _utc_unit(part["timeUnit"])
+    _convert_units(spec, columns)
     for holder, key in specs.expressions(spec):
-        holder[key] = expressions.rewrite_calls(holder[key], _utc_call)
+        holder[key] = in_utc(holder[key])
 
 
 def _completed(view: View, channel: str, definition: Spec) -> Spec:
@@ -81,7 +61,7 @@ def _is_dated(definition: Spec) -> bool:
 
 
 def _is_date_time(value: Any) -> bool:
-    return isinstance(value, dict) and bool(value) and value.keys() <= {*_PARTS, "utc"}
+    return isinstance(value, dict) and bool(value) and value.keys() <= {*PARTS, "utc"}
 
 
 def _tests_dates(predicate: Spec) -> bool:
@@ -222,38 +202,28 @@ def _utc_value(value: Any, unit: Any) -> Any:
     unit = (unit.get("unit") if isinstance(unit, dict) else unit) or ""
     part = unit.removeprefix("utc")
     # Beside a single unit, 3 or "Mar" is that part of a date.
-    if part in _PARTS and re.fullmatch(r"\d{1,4}(\.0)?|[A-Za-z]+", str(value)):
+    if part in PARTS and re.fullmatch(r"\d{1,4}(\.0)?|[A-Za-z]+", str(value)):
         value = {part: int(value) if str(value).isdigit() else value}
     if _is_date_time(value):
         return value | {"utc": True}
-    for pattern, replacement in _AS_UTC if isinstance(value, str) else ():
-        value = re.sub(pattern, replacement.replace("$", "\\"), value)
-    return value
+    return utc_text(value) if isinstance(value, str) else value
 
 
-def _utc_unit(unit: Any) -> Any:
-    if isinstance(unit, dict):
-        return unit | {"utc": True}
-    return re.sub(r"^(binned)?(utc)?", r"\1utc", unit)
-
-
-def _utc_call(name: str, arguments: list[str]) -> str:
-    if name == "timezoneoffset":
-        return "0"
-    if name == "toDate":
-        return _parsed(arguments[0])
-    if name == "datetime" and len(arguments) > 1:
-        return f"datetime(utc({','.join(arguments)}))"
-    name, dates = _FUNCTIONS.get(name, (name, ()))
-    arguments = [_parsed(a) if n in dates and a.strip() else a for n, a in enumerate(arguments)]
-    return f"{name}({','.join(arguments)})"
-
-
-def _parsed(value: str) -> str:
-    """An expression for a date, from one that may be its text."""
-    text = value = value.strip()
-    if expressions.rewrite_calls(value, lambda name, _: name) in ("datetime", "toDate", "utc"):
-        return value
-    for pattern, replacement in _AS_UTC:
-        text = f"replace({text}, /{pattern}/, '{replacement}')"
-    return f"toDate(isString({value}) ? {text} : {value})"
+def _convert_units(spec: Spec, columns: set[str]) -> None:
+    """Vega-Lite keeps month(day) in a field `month_day`, so what names that must follow."""
+    renamed = set()
+    for part in specs.dictionaries(spec):
+        if isinstance(unit := part.get("timeUnit"), dict):
+            unit["utc"] = True
+        elif unit:
+            part["timeUnit"] = re.sub(r"^(binned)?(utc)?", r"\1utc", unit)
+            if part["timeUnit"] == f"utc{unit}" and "as" not in part:
+                renamed.add(f"{unit}_{part.get('field')}")
+    renamed -= {
+        name for view in specs.views(spec) for t in view.transforms for name in specs.outputs(t)
+    }
+    renamed -= columns
+    for holder, key in [*specs.expressions(spec), *specs.fields(spec)] if renamed else ():
+        holder[key] = re.sub(
+            r"\w+", lambda m: f"utc{m[0]}" if m[0] in renamed else m[0], holder[key]
+        )

@@ -34,24 +34,19 @@ def fixed_routes(
     except ValueError:
         return {}  # Drawing it will fail too, and say why.
     tables = vega.get("data", [])
-    links = ("name", "source", "values")
-    rest = json.dumps(vega | {"data": [{k: t[k] for k in t if k not in links} for t in tables]})
-
-    def routes(table: Spec, before: list[Spec]) -> Iterator[list[Spec]]:
-        steps = before + [_with_rows(step, fixed_rows) for step in table.get("transform", [])]
-        derived = [other for other in tables if table["name"] in specs.listed(other.get("source"))]
-        if not derived or re.search(rf"""["']{re.escape(table["name"])}\\?["']""", rest):
-            yield steps
-        for other in derived:
-            yield from routes(other, steps)
-
+    routes = {t["name"]: list(_routes(t, [], vega)) for t in tables if "source" not in t}
+    for name, every in list(routes.items()):
+        for route in list(every):
+            for step in filter(_is_lookup, route):
+                keys = _keys_needed(route, step, name, constants, fixed_rows)
+                source = _root(step["from"], tables)
+                exact = keys is not None and source == step["from"]
+                routes[source].append([{"type": "keys", "key": step["key"], "keys": keys}] * exact)
     found = {}
-    for table in tables:
-        if "source" not in table and (every := list(routes(table, []))):
-            steps = json.dumps(every)
-            fields = _call("fieldsFiltered", steps, constants)
-            if fields is not False:
-                found[table["name"]] = Routes(steps, constants, fields)
+    for name, every in routes.items():
+        steps = json.dumps([[_with_rows(step, fixed_rows) for step in route] for route in every])
+        if every and (fields := _call("fieldsFiltered", steps, constants)) is not False:
+            found[name] = Routes(steps, constants, fields)
     return found
 
 
@@ -59,6 +54,42 @@ def rows_kept(routes: Routes, table: dict[str, list[Any]] | list[Any], count: in
     """`table` is columns or rows."""
     flags = _call("rowsKept", routes.steps, routes.constants, table, count)
     return [flag == "1" for flag in flags]
+
+
+def _routes(table: Spec, before: list[Spec], vega: Spec) -> Iterator[list[Spec]]:
+    """To all that reads `table` or what is derived from it, apart from other tables' lookups."""
+    steps, name = before + table.get("transform", []), table["name"]
+    others = [step for t in vega["data"] for step in t.get("transform", []) if not _is_lookup(step)]
+    derived = [other for other in vega["data"] if name in specs.listed(other.get("source"))]
+    is_named = re.search(rf"""["']{re.escape(name)}\\?["']""", json.dumps(vega | {"data": others}))
+    if is_named or (steps and not derived):
+        yield steps
+    for other in derived:
+        yield from _routes(other, steps, vega)
+
+
+def _keys_needed(
+    route: list[Spec], lookup: Spec, table: str, constants: Spec, fixed_rows: dict[str, list[Any]]
+) -> list[str] | None:
+    """The keys of the rows that stay, or that would without their match. None if unknown."""
+    if table not in fixed_rows:
+        return None
+    at = next(n for n, step in enumerate(route) if step is lookup)
+    key = expressions.datum(specs.path_of(lookup["fields"][0]))
+    start, end = [*route[:at], {"type": "formula", "expr": key, "as": "\0key"}], route[at + 1 :]
+    unmatched: Spec = lookup | {"rows": []}
+    ways = [[*start, step, *end] for step in (_with_rows(lookup, fixed_rows), unmatched)]
+    keys: list[str] | None = _call("keysKept", json.dumps(ways), constants, fixed_rows[table])
+    return keys
+
+
+def _root(name: str, tables: list[Spec]) -> str:
+    source = next(table.get("source") for table in tables if table["name"] == name)
+    return _root(specs.listed(source)[0], tables) if source else name
+
+
+def _is_lookup(step: Spec) -> bool:
+    return bool(step["type"] == "lookup")
 
 
 def _call(function: str, *arguments: Any) -> Any:
@@ -75,9 +106,9 @@ def _may_have_fixed_filter(spec: Spec, constants: dict[str, Any]) -> bool:
                 return True
         elif "param" not in test:
             return True
-    return False
+    return any(specs.lookups(spec))
 
 
 def _with_rows(step: Spec, fixed_rows: dict[str, list[Any]]) -> Spec:
-    is_known = step["type"] == "lookup" and step["from"] in fixed_rows
+    is_known = _is_lookup(step) and step["from"] in fixed_rows
     return step | {"rows": fixed_rows[step["from"]]} if is_known else step

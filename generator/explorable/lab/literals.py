@@ -9,9 +9,12 @@ import numpy as np
 from explorable.errors import AuthorError
 from explorable.formats import json_number
 from explorable.lab import expressions, specs
+from explorable.lab.columns import (
+    LARGEST_EXACT,
+    encodable,
+)
 from explorable.lab.expressions import DATUM
 from explorable.lab.specs import Spec
-from explorable.lab.trimming import LARGEST_EXACT, encodable
 
 _EXTENTS = ("domain", "unionWith", "extent", "width", "height")
 _EQUALS, _LONG = r"\s*[=!]==?\s*", r"(?<![\w.])-?\d{16,}(?![\w.])"

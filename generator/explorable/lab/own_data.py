@@ -15,11 +15,14 @@ from altair.expr.core import OperatorMixin
 from explorable.errors import AuthorError
 from explorable.formats import json_number
 from explorable.lab import specs
+from explorable.lab.columns import (
+    LARGEST_EXACT,
+    encodable,
+)
 from explorable.lab.filters import rows_kept
 from explorable.lab.misuse import IN_A_TABLE, refusal
 from explorable.lab.reports import Routes
 from explorable.lab.specs import FieldPath, Spec
-from explorable.lab.trimming import LARGEST_EXACT, encodable
 
 
 @contextlib.contextmanager
@@ -104,12 +107,17 @@ def rows_of(spec: Spec) -> dict[str, list[Any]]:
     return found
 
 
+def rows_as_read(spec: Spec) -> dict[str, list[Any]]:
+    """Those of `rows_of` that Vega's transforms see unchanged, which TopoJSON's are not."""
+    return {n: rows for n, rows in rows_of(spec).items() if not _is_topology(spec["datasets"][n])}
+
+
 def trim(spec: Spec, paths: dict[str, set[FieldPath]], routes: dict[str, Routes]) -> None:
-    for name, rows in rows_of(spec).items():
-        values = spec["datasets"][name]
-        if name in routes and not _is_topology(values):
+    for name, rows in rows_as_read(spec).items():
+        if name in routes:
             flags = rows_kept(routes[name], rows, len(rows))
             rows[:] = [row for row, stays in zip(rows, flags, strict=True) if stays]
+    for name, rows in rows_of(spec).items():
         for row in rows:
             kept = _only(row, paths.get(name, set()))
             if kept is not row:

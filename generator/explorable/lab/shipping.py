@@ -32,7 +32,7 @@ def encode(values: Any) -> dict[str, Any]:
 
 
 def ship(keys: list[str], charts: list[ChartReport]) -> Shipment:
-    """`keys` are "experiment/entry" or "experiment/entry/column". Charts' tables are added."""
+    """`keys` are "experiment/entry" or "experiment/entry/column". What charts read is added."""
     wanted, definitions, uses = set(keys), runner.current.definitions, table_uses(charts)
     named = [definitions[name] for name in sorted({key.split("/")[0] for key in [*keys, *uses]})]
     experiments = with_sources(e for e in named if isinstance(e, Experiment))

@@ -13,6 +13,7 @@ FieldPath = tuple[str, ...]
 
 # In an axis or a legend, `datum` is a tick and not a row.
 GUIDES = ("axis", "legend", "header")
+_OPAQUE = ("datasets", "usermeta")
 _CHILDREN = ("layer", "concat", "hconcat", "vconcat", "spec")
 _EXPRESSION_KEYS = {"expr", "signal", "calculate", "labelExpr", "filter", "test", "toggle"}
 _PREDICATE_KEYS = ("not", "and", "or")
@@ -51,7 +52,7 @@ class View:
     @property
     def own(self) -> Spec:
         """What it says of its rows once they are transformed."""
-        apart = (*_CHILDREN, "data", "datasets", "transform", "config", "params", "usermeta")
+        apart = (*_CHILDREN, "data", "transform", "config", "params")
         parts = {key: part for key, part in self.node.items() if key not in apart}
         return parts | {"encoding": self.encoding if "mark" in self.node else {}}
 
@@ -66,7 +67,7 @@ def dictionaries(part: Any, skip: Container[str] = ()) -> Iterator[Spec]:
     """Every object in a spec, outermost first, but no row of data."""
     if isinstance(part, dict):
         yield part
-        part = [child for key, child in part.items() if key != "datasets" and key not in skip]
+        part = [child for key, child in part.items() if key not in _OPAQUE and key not in skip]
     if isinstance(part, list):
         for child in list(part):
             yield from dictionaries(child, skip)

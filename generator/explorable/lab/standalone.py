@@ -5,29 +5,31 @@ import math
 import re
 from typing import Any
 
-import numpy as np
-
 from explorable import limits
 from explorable.formats import compact_json, json_number
 from explorable.lab import runner
 from explorable.lab.baking import bake, settled
 from explorable.lab.chart_colors import fix_colors
-from explorable.lab.charting import unbounded
+from explorable.lab.columns import (
+    Columns,
+    as_drawn,
+    row_count,
+)
 from explorable.lab.controls import Choice, Control, Point, Slider
 from explorable.lab.definitions import Experiment
-from explorable.lab.expressions import datum
 from explorable.lab.grid import Grid
 from explorable.lab.loading import lab_controls
 from explorable.lab.parameters import CONTROL_PREFIX, identifier
 from explorable.lab.replaying import replayed_leaves
 from explorable.lab.reports import ChartReport
 from explorable.lab.results import Leaves, leaves_of, table_in
-from explorable.lab.specs import dictionaries, escaped, expressions
-from explorable.lab.trimming import Columns, as_drawn, flat, row_count, trimmed
+from explorable.lab.specs import dictionaries, expressions
+from explorable.lab.standalone_tables import lookup_by_setting, packed, unpacking
+from explorable.lab.trimming import trimmed
 from explorable.style import chart_config
 
-MOST_SETTINGS, DIGITS, PANEL_SIZE = 400, 7, 300
-# A table with more values than this, over all settings, is rounded to DIGITS.
+MOST_SETTINGS, PANEL_SIZE = 400, 300
+# A table with more values than this, over all settings, is rounded.
 MOST_EXACT = 5000
 _SCALE_NAME = re.compile(r"(\b(?:scale|range|domain|bandwidth)\(')(?=[xy]')")
 _TOP_LEVEL = ("$schema", "config", "params", "datasets", "autosize", "padding", "background")
@@ -44,7 +46,7 @@ def standalone(charts: list[ChartReport], colors: dict[str, str]) -> str:
         leaves = leaves_of(settled(experiment, experiment.grid.default))
         uses = [chart.uses[key] for chart in charts if key in chart.uses]
         [table] = trimmed([table_in(leaves, entry)], uses) if uses else [{}]
-        size = len(compact_json(_row(0, table, exact=False))) + 20
+        size = len(compact_json(packed(0, table, exact=False))) + 20
         weights[experiment] = weights.get(experiment, 0) + size
     budget = limits.STANDALONE_BYTES / 2
     while True:
@@ -93,6 +95,7 @@ def _spec(charts: list[ChartReport], keys: list[str], controls: dict[str, Contro
     params = [p for name, control in controls.items() for p in _bound(name, control)]
     datasets: dict[str, Any] = {}
     selectors: dict[str, list[Any]] = {}
+    by_setting: dict[str, tuple[str, list[Columns]]] = {}
     results: dict[Experiment, list[Leaves]] = {}
     for key in keys:
         experiment, entry = _split(key)
@@ -109,8 +112,9 @@ def _spec(charts: list[ChartReport], keys: list[str], controls: dict[str, Contro
             continue
         tables = trimmed([table_in(leaves, entry) for leaves in results[experiment]], uses)
         exact = sum(row_count(table) * len(table) for table in tables) <= MOST_EXACT
-        datasets[identifier(key)] = [_row(at, table, exact) for at, table in enumerate(tables)]
-        selectors[identifier(key)] = _unpacking(position, tables)
+        datasets[identifier(key)] = [packed(at, table, exact) for at, table in enumerate(tables)]
+        by_setting[identifier(key)] = position, tables
+        selectors[identifier(key)] = unpacking(position, tables)
     panels = []
     config: dict[str, Any] = {}
     for n, chart in enumerate(charts):
@@ -136,13 +140,15 @@ def _spec(charts: list[ChartReport], keys: list[str], controls: dict[str, Contro
             elif param not in params:
                 params.append(param)
         for view in list(dictionaries(panel)):
+            for at, step in reversed(list(enumerate(view.get("transform", [])))):
+                if (name := step.get("from", {}).get("data", {}).get("name")) in by_setting:
+                    view["transform"][at : at + 1] = lookup_by_setting(
+                        step, *by_setting[name], datasets
+                    )
             if isinstance(mark := view.get("mark"), dict) and mark["type"] not in ("text", "arc"):
                 mark.setdefault("clip", True)  # Or a run that leaves the axes would stretch them.
             name = view["data"].get("name") if isinstance(view.get("data"), dict) else None
-            if name in selectors and "key" in view:  # A lookup cannot filter what it reads.
-                view["data"] = {"name": f"{name}_{n}", "format": chart.rows[name]["format"]}
-                datasets[f"{name}_{n}"] = chart.rows[name]["values"]
-            elif name in selectors:
+            if name in selectors:
                 view["transform"] = selectors[name] + view.get("transform", [])
         if "mark" in panel or "layer" in panel:
             panel |= {"width": PANEL_SIZE, "height": _height(chart)}
@@ -174,31 +180,6 @@ def _results(experiment: Experiment, grid: Grid) -> list[Leaves]:
         return [leaves for span in spans for leaves in span[experiment.name]]
     places = (experiment.grid.place(grid.setting(at)) for at in range(grid.size))
     return [bake(experiment).leaves[place] for place in places]
-
-
-def _row(position: int, table: Columns, exact: bool) -> dict[str, Any]:
-    """One setting's table as one row of lists, which the spec flattens."""
-    row: dict[str, Any] = {"_setting": position}
-    for name, values in flat(table).items():
-        items = (values if exact or values.dtype.kind != "f" else _rounded(values)).tolist()
-        row[name] = list(map(json_number, items)) if unbounded({name: values}) else items
-    return row
-
-
-def _unpacking(position: str, tables: list[Columns]) -> list[Any]:
-    """The transforms that turn the current setting's `_row` back into a table."""
-    names = list(dict.fromkeys(name for table in tables for name in table))
-    parsed = {name for table in tables for name in unbounded(table)}
-    return [
-        {"filter": f"datum._setting === {position}"},
-        {"flatten": list(map(escaped, names)), "as": names},
-        *({"calculate": f"toNumber({datum((name,))})", "as": name} for name in sorted(parsed)),
-    ]
-
-
-def _rounded(values: np.ndarray) -> np.ndarray:
-    scale = 10 ** np.clip(DIGITS - np.ceil(np.log10(np.abs(values))), 0, 300)
-    return np.where(np.isfinite(values), np.round(values * scale) / scale, values)
 
 
 def _literal(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""Cutting an experiment's tables down to what charts draw, in values that a browser can hold."""
+"""Cutting an experiment's tables down to what charts draw."""
 
 import math
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -7,16 +7,21 @@ from typing import Any
 
 import numpy as np
 
+from explorable.lab.columns import (
+    Columns,
+    as_drawn,
+    common_shape,
+    flat_column,
+    row_count,
+)
 from explorable.lab.filters import rows_kept
 from explorable.lab.reports import ChartReport, Routes, TableUse
 from explorable.lab.results import Leaves, table_in
 
-Columns = dict[str, Any]
-# What charts need of an experiment's tables, by entry.
+# What charts need of an experiment, by entry. One that is a parameter, not a table, has no uses.
 Uses = dict[str, list[TableUse]]
 # Stands in for dropped columns that decided how many rows there are. downloads.js leaves it out.
 PLACEHOLDER = "_row"
-LARGEST_EXACT = 2**53
 _ROWS_AT_ONCE = 200_000
 
 
@@ -24,9 +29,10 @@ def table_uses(charts: Iterable[ChartReport]) -> dict[str, Uses]:
     """By experiment."""
     uses: dict[str, Uses] = {}
     for chart in charts:
-        for key, use in chart.uses.items():
+        for key in [*chart.uses, *(key for key in chart.signals.values() if "/" in key)]:
             experiment, entry = key.split("/")
-            uses.setdefault(experiment, {}).setdefault(entry, []).append(use)
+            each = uses.setdefault(experiment, {}).setdefault(entry, [])
+            each += [chart.uses[key]] if key in chart.uses else []
     return uses
 
 
@@ -34,7 +40,7 @@ def trimmed(tables: Sequence[Columns], uses: Sequence[TableUse]) -> list[Columns
     """One table at several settings, with only the columns and rows that some use needs."""
     names = [n for n in dict.fromkeys(n for table in tables for n in table) if is_used(n, uses)]
     numeric = {name for use in uses for name in use.quantities}
-    shapes = [_shape(table.values()) if row_count(table) else (0,) for table in tables]
+    shapes = [common_shape(table.values()) if row_count(table) else (0,) for table in tables]
     kept = [
         {n: as_drawn(table[n], n in numeric) for n in names if n in table}
         if all(shape)
@@ -45,7 +51,7 @@ def trimmed(tables: Sequence[Columns], uses: Sequence[TableUse]) -> list[Columns
         masks = [_masks(kept, shapes, routes) for routes in (u.routes for u in uses) if routes]
         for at, each in enumerate(zip(*masks, strict=True)):
             if not (mask := np.logical_or.reduce(each)).all():
-                kept[at] = {n: _flat(v, shapes[at])[mask] for n, v in kept[at].items()}
+                kept[at] = {n: flat_column(v, shapes[at])[mask] for n, v in kept[at].items()}
                 shapes[at] = (int(mask.sum()),)
     fillers = [placeholder(shape, table) for shape, table in zip(shapes, kept, strict=True)]
     if any(fillers):
@@ -61,6 +67,10 @@ def trimmed_results(results: Sequence[Leaves], uses: Uses, whole: Container[str]
     """
     kept = [{key: v for key, v in leaves.items() if key in whole} for leaves in results]
     for entry, each in uses.items():
+        if not each:
+            for leaves, result in zip(kept, results, strict=True):
+                leaves |= {entry: as_drawn(result[entry])} | leaves if entry in result else {}
+            continue
         others = frozenset(name for leaves in kept for name in table_in(leaves, entry))
         each = [*each, TableUse(others, None, others)] if others else each
         tables = trimmed([table_in(leaves, entry) for leaves in results], each)
@@ -79,7 +89,7 @@ def trimmed_recording(
 
     A table keeps its rows if the page computes any column that is drawn.
     """
-    outputs = [key for key in shapes if key in whole]
+    outputs = [key for key in shapes if key in whole or key in uses]
     for entry, each in uses.items():
         drawn = [name for name in table_in(dict(shapes), entry) if is_used(name, each)]
         outputs += [f"{entry}/{name}" for name in drawn]
@@ -99,45 +109,12 @@ def is_used(column: str, uses: Sequence[TableUse]) -> bool:
 
 def placeholder(shape: tuple[int, ...], kept: Columns) -> Columns:
     """What `kept` needs beside it, if anything, to broadcast to as many rows as `shape` has."""
-    have = _shape(kept.values())
+    have = common_shape(kept.values())
     have = (1,) * (len(shape) - len(have)) + have
     if kept and have == shape:
         return {}
     missing = [1 if length == other else length for length, other in zip(shape, have, strict=True)]
     return {PLACEHOLDER: np.zeros(missing, int)}
-
-
-def as_drawn(values: Any, numeric: bool = False) -> np.ndarray:
-    """A float32 becomes the decimal that it prints as, and too large an integer its digits."""
-    array = np.asarray(values)
-    if array.dtype.kind == "f" and array.dtype.itemsize < 8:
-        return array.astype(str).astype(float)
-    if array.dtype.kind in "iu" and array.size:
-        large = (array > LARGEST_EXACT) | (array < -LARGEST_EXACT)
-        if large.any() and numeric:
-            return array.astype(float)
-        if large.any():
-            return np.where(large, array.astype(str).astype(object), array)
-    if (
-        array.dtype.kind in "UO"
-        and encodable(text := "".join(map(str, array.ravel().tolist()))) != text
-    ):
-        return np.vectorize(encodable, [object])(array)
-    return array
-
-
-def encodable(value: Any) -> Any:
-    """Text that was decoded with errors can hold halves of characters, which no file can."""
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
-
-
-def row_count(table: Columns) -> int:
-    return math.prod(_shape(table.values())) if table else 0
-
-
-def flat(table: Columns) -> dict[str, np.ndarray]:
-    shape = _shape(table.values())
-    return {name: _flat(values, shape) for name, values in table.items()}
 
 
 def _masks(tables: list[Columns], shapes: list[tuple[int, ...]], routes: Routes) -> list[Any]:
@@ -149,7 +126,7 @@ def _masks(tables: list[Columns], shapes: list[tuple[int, ...]], routes: Routes)
         keys.append((shape, *((n, v.shape, v.dtype, _content(v)) for n, v in read.items())))
         batch = batches.setdefault(tuple(read), {})
         if keys[-1] not in batch:
-            batch[keys[-1]] = math.prod(shape), {n: _flat(v, shape) for n, v in read.items()}
+            batch[keys[-1]] = math.prod(shape), {n: flat_column(v, shape) for n, v in read.items()}
     masks: dict[object, np.ndarray] = {}
     for names, batch in batches.items():
         pending = list(batch.items())
@@ -165,11 +142,3 @@ def _masks(tables: list[Columns], shapes: list[tuple[int, ...]], routes: Routes)
 
 def _content(values: np.ndarray) -> object:
     return tuple(values.flat) if values.dtype.kind == "O" else values.tobytes()
-
-
-def _shape(columns: Iterable[Any]) -> tuple[int, ...]:
-    return np.broadcast_shapes(*{np.shape(values) for values in columns})
-
-
-def _flat(values: Any, shape: tuple[int, ...]) -> np.ndarray:
-    return np.broadcast_to(values, shape).ravel()

@@ -53,7 +53,7 @@ def compose(
         remember=lambda key, compute: cache.remember(("formulas", page.name), key, {}, compute),
     )
     prose = _render(page, context, addresses, errors)
-    keys, drawn = keys_in_use(values, figures), sorted({c.name for c, _ in figures.charts})
+    keys, drawn = keys_in_use(values), sorted({c.name for c, _ in figures.charts})
     shipment = lab.ask("ship", keys, drawn) if lab else Shipment({}, {}, 0, 0.0, 0)
     body = prose.html
     if _AUDITS_PLACE in body:

@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import json
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -11,11 +10,11 @@ from explorable.errors import AuthorError
 from explorable.lab.reports import ChartReport
 from explorable.lab.specs import dictionaries
 from explorable.page import dataflow, legibility
+from explorable.page.printable import printable
 from explorable.style import CHART_FONT, chart_config
 
 # A phone's column. A wider panel is drawn at this width too, since shrunken text is illegible.
 NARROW, WIDEST_FOR_PHONES, TALLEST_PLOT = 328, 400, 430
-_SHORT_ESCAPES = {"0": 0, "b": 8, "v": 11, "f": 12}
 _ORIGIN = re.compile(r'<g [^>]*transform="translate\(([-\d.e]+),([-\d.e]+)\)"')
 _PLOT = re.compile(r'<path class="background"[^>]* d="M[\d.,]+h([\d.]+)v([\d.]+)h')
 
@@ -113,7 +112,7 @@ def _still(vega: dict[str, Any], chart: ChartReport) -> Still:
     for part in dictionaries(marks):
         part.pop("href", None)  # Links wait for the live chart, which vets their addresses.
     svg = vl_convert.vega_to_svg(
-        _printable(vega | {"data": data, "marks": marks}), allowed_base_urls=[]
+        printable(vega | {"data": data, "marks": marks}), allowed_base_urls=[]
     )
     size = re.search(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg)
     origin, plot = _ORIGIN.search(svg), _PLOT.search(svg)
@@ -135,29 +134,6 @@ def _still(vega: dict[str, Any], chart: ChartReport) -> Still:
         )
     padding = (left, top, width - left - float(plot[1]), height - top - float(plot[2]))
     return Still(_tidied(svg), width, height, padding)
-
-
-def _printable(vega: dict[str, Any]) -> str:
-    """As JSON, with each character that SVG cannot hold as its symbol: ␋ for a vertical tab.
-
-    vl-convert aborts the process when it measures one.
-    """
-
-    def symbol(match: re.Match[str]) -> str:
-        digits = match["digits"] or match["hex"]
-        code = int(digits, 16) if digits else _SHORT_ESCAPES.get(match["letter"], ord(" "))
-        if code < ord(" ") and chr(code) not in "\t\n\r":
-            return chr(0x2400 + code)
-        return "\ufffd" if code in (0xFFFE, 0xFFFF) else match[0]
-
-    escape = r"\\(?:u(?P<digits>[0-9a-fA-F]{4})|x(?P<hex>[0-9a-fA-F]{2})|(?P<letter>.))"
-    # An expression can spell one with an escape of its own.
-    vega = json.loads(json.dumps(vega))
-    for part in dictionaries(vega, ["values"]):
-        for key in part.keys() & {"signal", "expr", "update"}:
-            if isinstance(part[key], str):
-                part[key] = re.sub(escape, symbol, part[key])
-    return re.sub(escape, symbol, json.dumps(vega))
 
 
 def _tidied(svg: str) -> str:

@@ -9,12 +9,9 @@ from explorable.page.figures import Figures
 from explorable.page.values import ShownValues
 
 
-def keys_in_use(values: ShownValues, figures: Figures) -> list[str]:
-    """The experiments' entries that the page reads, as "experiment/entry", but no tables."""
-    keys = {key for resolved in values.resolved for key in resolved.keys}
-    for chart, _ in figures.charts:
-        keys.update(key for key in chart.signals.values() if "/" in key)
-    return sorted(keys)
+def keys_in_use(values: ShownValues) -> list[str]:
+    """The experiments' entries that the prose reads, as "experiment/entry"."""
+    return sorted({key for resolved in values.resolved for key in resolved.keys})
 
 
 def page_data(

@@ -75,6 +75,11 @@ function plan(route, constants) {
       const test = possible(parseExpression(step.expr), true);
       if (test) steps.push(test);
       filters ||= Boolean(test);
+    } else if (step.type === "keys") {
+      const [key, keys] = [field(step.key), new Set(step.keys)];
+      steps.push((row) => keys.has(String(key(row))));
+      reads.add(column(step.key));
+      filters = true;
     } else if (step.type === "formula") {
       write(step.as, compiled(parseExpression(step.expr)));
     } else if (step.rows && step.values && isKnown(column(step.fields[0]))) {
@@ -108,6 +113,23 @@ export function fieldsFiltered(routes, constants) {
   } catch {
     return false; // Drawing the chart will report the faulty expression.
   }
+}
+
+/** The keys that the rows which stay were given on their way, or null if any was given none. */
+export function keysKept(routes, constants, table) {
+  const keys = new Set();
+  try {
+    for (const { steps } of JSON.parse(routes).map((route) => plan(route, constants))) {
+      for (const row of table.map((each) => ({ ...each }))) {
+        if (!steps.every((step) => step(row))) continue;
+        if (!("\0key" in row)) return null;
+        keys.add(String(row["\0key"]));
+      }
+    }
+  } catch {
+    return null;
+  }
+  return [...keys];
 }
 
 /** A "1" for each row that stays, and a "0" for each other. `table` is rows or columns. */

@@ -2,7 +2,7 @@
 import { parse } from "vega-parser";
 import { rareParts } from "./whole.js";
 
-export { fieldsFiltered, rowsKept } from "./fixed_filters.js";
+export { fieldsFiltered, keysKept, rowsKept } from "./fixed_filters.js";
 
 /** The spec's dataflow as JSON, and whether it needs whole.js. */
 export function dataflow(spec) {
