@@ -52,6 +52,8 @@ SHOWN = {
     "ys(TABLE).encode(x=alt.X('t:O').axis(formatType='time', format='%b %d'))": (AXIS, TICKS),
     "ys(TABLE).encode(x='date(t):O', text=alt.when('date(datum.date_t) == 2').then('y:Q').otherwise(alt.value('-')))": (MARK, ["-", "2", "-"]),
     "full(alt.InlineData([{'t': '14/03/2021 02:30'}], format={'parse': {'t': 'date:%d/%m/%Y %H:%M'}}))": (MARK, [GAP]),
+    "(full(TABLE) | ys(TABLE).encode(text='t:N')).transform_filter('datum.y < 2')": (MARK, [FIRST, "2021-03-01"]),
+    "(full(e.days) + ys(e.days)).transform_filter(datum.t < dt.date(2021, 3, 2))": (MARK, [FIRST, "1"]),
     "ys(TABLE).encode(color='monthdate(t):N')": (LEGEND, TICKS),
     "ys(TABLE).facet(column=alt.Column('t:T', title=None))": (HEADER, [f"{t}, 2021" for t in TICKS]),
     "ys(e.days).transform_calculate(y='100 * month(datum.t) + date(datum.t)')": (MARK, ["201", "202", "203"]),

@@ -1,5 +1,7 @@
 """Whatever a table's cells and column names say, a chart shows it as it is."""
 
+import re
+
 import pytest
 
 from charts import exported, spec_of, stills, with_charts, words
@@ -33,6 +35,23 @@ def summed(table, name):
             assert words(summed) == [f"{2 * k + 10}"]
             assert words(summed, "role-axis-title") == [f"Sum of {name}"]
         assert words(pictures[-1]) == NAMES * 2
+
+
+def test_a_box_plot_and_a_repeat_take_such_names_too(project):
+    charts = [
+        f"alt.Chart(pd.DataFrame({{{name!r}: [1, 2, 9]}})).mark_boxplot().encode(x={name!r})"
+        for name in ["plain", *NAMES]
+    ]
+    charts.append(
+        "alt.Chart(pd.DataFrame({'a.b': [7]})).mark_text()"
+        ".encode(x=alt.X(alt.repeat(), type='ordinal')).repeat(['a.b'])"
+    )
+    plain, *others, repeated = stills(with_charts(project, "", charts).build())
+    assert words(repeated, "role-axis-label") == ["7"]
+    assert words(repeated, "role-axis-title") == ["a․b"]
+    for name, still in zip(NAMES, others, strict=True):
+        assert words(still, "role-axis-title") == [name]
+        assert re.findall(' d="[^"]+"', still) == re.findall(' d="[^"]+"', plain)
 
 
 def test_text_that_looks_like_a_colour_stays_text(project):

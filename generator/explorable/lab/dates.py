@@ -88,11 +88,11 @@ def _date_fields(view: View) -> list[str]:
 
 
 def _parse_field(view: View, field: str) -> None:
-    """As early as the field exists, so that filters see a date, as they do in Vega-Lite."""
+    """Before any transform reads the field, so that filters see a date, as in Vega-Lite."""
     path = path_of(field)
     step = {"calculate": f"toDate({expressions.datum(path)})", "as": ".".join(path)}
     chain = view.chain + [inner for inner in [view.node.get("spec", {})] if "transform" in inner]
-    home, start = next((v for v in chain if "transform" in v), view.node), 0
+    home, start = next((v for v in chain if _reads(v.get("transform"), path)), view.node), 0
     for node in chain:
         for index, transform in enumerate(node.get("transform", [])):
             folded = "fold" in transform and "as" not in transform and field in ("key", "value")
@@ -106,6 +106,12 @@ def _parse_field(view: View, field: str) -> None:
     # Vega-Lite would parse it first, if told to or if it took the escaped name for another field.
     if data and (parse.get(field) == "date" or step["as"] != field):
         data["format"] = data.get("format", {}) | {"parse": parse | {field: None}}
+
+
+def _reads(part: Any, path: specs.FieldPath) -> bool:
+    named = [path_of(holder[key]) for holder, key in specs.fields(part)]
+    texts = [holder[key] for holder, key in specs.expressions(part)]
+    return path in named or any(path in expressions.paths_read(text) for text in texts)
 
 
 def _compare_as_dates(part: Any, dates: set[specs.FieldPath]) -> None:

@@ -14,6 +14,7 @@ _DEFAULT_OUTPUTS = {
     "quantile": ["prob", "value"],
     "regression": ["coef", "rSquared"],
 }
+_COMPOSITE = ("boxplot", "errorbar", "errorband")
 _TIME_PARTS = "year|quarter|month|week|dayofyear|day|date|hours|minutes|seconds|milliseconds"
 
 
@@ -22,8 +23,9 @@ def escape_fields(spec: Spec, columns: dict[str, set[str]]) -> None:
     known = {name for names in columns.values() for name in names}
     known.update(name for part in specs.dictionaries(spec) for name in specs.listed(part.get("as")))
     places = list(specs.fields(spec))
-    for lookup in specs.lookups(spec):
-        places += specs.slots(lookup["from"], "key") + specs.slots(lookup["from"], "fields")
+    for source in (lookup["from"] for lookup in specs.lookups(spec)):
+        for holder, key in specs.slots(source, "key") + specs.slots(source, "fields"):
+            holder[key] = escaped(holder[key]) if holder[key] in known else holder[key]
     folded = {id(part["fold"]) for part in specs.dictionaries(spec) if "fold" in part}
     for view in specs.views(spec):
         places += [(names, n) for names in view.repeats.values() for n in range(len(names))]
@@ -33,7 +35,7 @@ def escape_fields(spec: Spec, columns: dict[str, set[str]]) -> None:
                 name = field if field in known else ".".join(path_of(field))
                 if name in known and name != escaped(name):
                     definition["title"] = _title(name, definition, spec.get("config", {}))
-    aliases = _alias_backslashes(spec, columns)
+    aliases = _add_aliases(spec, columns, {holder[key] for holder, key in places})
     for holder, key in places:
         if (name := holder[key]) in known:
             # A fold shows its fields' names, and Vega, unlike Vega-Lite, reads any escape.
@@ -46,14 +48,18 @@ def check_fields(spec: Spec, columns: dict[str, set[str]]) -> None:
             _check_view(view, fields)
 
 
-def _alias_backslashes(spec: Spec, columns: dict[str, set[str]]) -> dict[str, str]:
-    """Vega-Lite loses a backslash in a field's name, however it is escaped."""
-    named = {holder[key] for holder, key in specs.fields(spec)}
+def _add_aliases(spec: Spec, columns: dict[str, set[str]], named: set[str]) -> dict[str, str]:
+    """Copy to a look-alike name each column whose own Vega-Lite mangles, however it is escaped."""
+    # It always loses a backslash. Composite marks trip on quotes, and a repeat shows escapes.
+    fragile = any(
+        specs.mark_of(view.node) in _COMPOSITE or view.repeats for view in specs.views(spec)
+    )
+    alike = str.maketrans("\\'\".[]", "⧵’”․［］") if fragile else str.maketrans("\\", "⧵")
     aliases = {}
     for view in specs.views(spec):
         for name in sorted(columns.get(view.table, set()) & named) if "data" in view.node else ():
-            if "\\" in name:
-                aliases[name] = name.replace("\\", "⧵")
+            if name.translate(alike) != name:
+                aliases[name] = name.translate(alike)
                 step = {"calculate": expressions.datum((name,)), "as": aliases[name]}
                 view.node.setdefault("transform", []).insert(0, step)
     return aliases

@@ -60,6 +60,7 @@ class ResultParameters:
 
     def __init__(self, name: str, result: Result, tables: dict[str, str], signals: dict[str, str]):
         self._name, self._tables, self._signals = name, tables, signals
+        self._named: dict[str, alt.NamedData] = {}
         self._entries, self._leaves = list(result), leaves_of(result)
 
     def __getitem__(self, entry: str) -> Any:
@@ -69,7 +70,8 @@ class ResultParameters:
             raise AuthorError(f"`{self._name}` has no entry `{entry}`.", remedy)
         if entry not in self._leaves:  # A table's leaves are its columns, if it has any.
             self._tables[identifier(key)] = key
-            return alt.NamedData(identifier(key))
+            # Altair lets layers share data, and so their parent's filters, if it is one object.
+            return self._named.setdefault(entry, alt.NamedData(identifier(key)))
         if np.ndim(self._leaves[entry]):
             raise AuthorError(
                 f"`{self._name}.{entry}` is an array, and a chart draws tables.",

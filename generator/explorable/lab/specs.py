@@ -101,6 +101,11 @@ def channels(view: View) -> Iterator[tuple[str, Spec]]:
                 yield channel, each
 
 
+def mark_of(node: Spec) -> str:
+    mark = node.get("mark", "")
+    return str(mark.get("type") if isinstance(mark, dict) else mark)
+
+
 def lookups(spec: Spec) -> Iterator[Spec]:
     """The transforms that read a second table."""
     return (part for part in dictionaries(spec) if "data" in part.get("from", ()))

@@ -101,9 +101,7 @@ def _drawn(view: View) -> Iterator[FieldPath]:
     for item in specs.dictionaries(view.own, GUIDES):
         if isinstance(item.get("field"), dict):
             yield from map(path_of, view.resolved(item["field"]))
-    mark = view.node.get("mark")
-    is_map = (mark.get("type") if isinstance(mark, dict) else mark) == "geoshape"
-    if is_map and "field" not in view.encoding.get("shape", {}):
+    if specs.mark_of(view.node) == "geoshape" and "field" not in view.encoding.get("shape", {}):
         yield from map(path_of, _OUTLINE)
 
 
