@@ -69,9 +69,9 @@ class Project:
         write_site(self.out, build(self.root, **options).files)
         return self.out
 
-    def text(self, name="essay"):
+    def text(self, name="essay", **options):
         """The words of a built essay."""
-        page = self.build()[f"{name}/index.html"].decode()
+        page = self.build(**options)[f"{name}/index.html"].decode()
         body = page.split('<div class="text">')[1].split('<div class="appendix">')[0]
         return " ".join(html.unescape(re.sub(r"<[^>]+>", "", body)).split())
 

@@ -5,16 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorable.cache import Cache, Ledger, open_cache
+from explorable.cache import Cache, open_cache
 from explorable.catalogue import Catalogue
 from explorable.errors import map_all
 from explorable.lab.client import Lab
-from explorable.lab.reports import AuditReport
+from explorable.lab.reports import AuditReport, Questions
+from explorable.ledger import LINKED, WRITTEN, Ledger, state_of
 from explorable.output import Output
 from explorable.page.addresses import check_cross_links
 from explorable.processes import CORES
 from explorable.publishing.publication import Publication
-from explorable.site_articles import SiteArticles
+from explorable.site_articles import SiteArticles, warm_up
 from explorable.sources import Page, Site, read_site, require_content
 from explorable.theme import Theme
 
@@ -27,31 +28,63 @@ class Built:
     files: Output
     pages: int
     audits: Audits
+    # By each page's address, the names of the data that is published with it.
+    carried: dict[str, list[str]]
 
 
 def build(
-    root: Path, use_cache: bool = True, single_file: bool = False, read: Ledger | None = None
+    root: Path,
+    use_cache: bool = True,
+    single_file: bool = False,
+    read: Ledger | None = None,
+    trusting: bool = False,
 ) -> Built:
-    """`read` is filled with the files that labs read, even if the build fails."""
+    """`read` is filled with what the build depended on, even if it fails.
+
+    A `trusting` build does not run a lab in which it sees no change, and is for previews only.
+    """
     require_content(root)
     read = {} if read is None else read
-    cache = open_cache(root, use_cache)
+    for _ in range(2):
+        cache = open_cache(root, use_cache)
+        built = _build_once(root, cache, single_file, read, trusting)
+        if not _links_are_outdated(read):
+            break
+    cache.evict_unused()
+    return built
+
+
+def _build_once(root: Path, cache: Cache, single_file: bool, read: Ledger, trusting: bool) -> Built:
     with Catalogue(cache, single_file) as catalogue:
         site = read_site(root, single_file, catalogue)
         theme = Theme(root, cache)
         articles = SiteArticles(site, theme, cache, catalogue)
-        audits = _with_each_lab(site, cache, articles.prepare, read)
+
+        def compose(pages: list[Page], lab: Lab | None) -> None:
+            if lab:
+                lab.open(trusting, meanwhile=lambda: warm_up(pages))
+            articles.prepare(pages, lab)
+
+        audits = _with_each_lab(site, cache, compose, read)
         read.update(cache.seen)
         check_cross_links(site, articles.summaries)
         files = Publication(site, articles, theme, cache, catalogue).assemble(audits)
-    return Built(files, len(site.pages), audits)
+    carried = {site.address(p.name): articles.summaries[p.name].carried for p in site.pages}
+    return Built(files, len(site.pages), audits, carried)
 
 
 def audit(root: Path, use_cache: bool = True) -> Audits:
     require_content(root)
     cache = open_cache(root, use_cache)
     site = read_site(root, False, Catalogue(cache, False))
-    return _with_each_lab(site, cache, lambda pages, lab: None, {})
+    return _with_each_lab(site, cache, lambda _, lab: lab.open(False) if lab else None, {})
+
+
+def _links_are_outdated(read: Ledger) -> bool:
+    """Whether a lab wrote a file after a page that links to it had read it."""
+    written = (name.removeprefix(WRITTEN) for name in read if name.startswith(WRITTEN))
+    linked = (LINKED + path for path in written if LINKED + path in read)
+    return any(state_of(name) != read[name] for name in linked)
 
 
 def _with_each_lab(
@@ -69,9 +102,8 @@ def _with_each_lab(
         lab = Lab(path, site.content, cache)
         try:
             work(pages, lab)
-            lab.contents()
             essay = min(pages, key=lambda page: page.path.stem != "index").name or "index"
-            return [(essay, report) for report in lab.ask("audits")]
+            return [(essay, report) for report in lab.ask(Questions.audits)]
         finally:
             read.update(lab.ledger)
             lab.close()

@@ -1,42 +1,34 @@
-"""Results kept between builds, each with a record of everything it was made from."""
+"""Results kept between builds, each with a ledger of everything it was made from."""
 
+import contextlib
 import hashlib
 import os
 import pickle
 import re
+import secrets
 import shutil
 import sys
 import tempfile
+import time
 import weakref
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from explorable.files import PACKAGE, files_under
+from explorable.ledger import KEPT, THIS_BUILD, Ledger, digest, merge, path_digest, state_of
 
 T = TypeVar("T")
 CACHE_FOLDER = ".explorable-cache"
+# The owner of the few entries that every site has, which are never evicted.
+SITE = "site"
 
-# The files and folders that work has read, each with the digest it had then.
-Ledger = dict[str, str]
+# An entry's place: its owner, then whatever tells it from the owner's other entries.
+# A new result replaces the one in its slot, and an owner's entries are evicted together.
+Slot = tuple[object, ...]
 
 _OWN_CODE = re.compile(r"\.py$|^default_theme/engine/")
 _software_seen: set[str] = set()
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()
-
-
-def path_digest(path: str | Path) -> str:
-    """A file's content, a folder's listing, or the fact that nothing is there."""
-    try:
-        if os.path.isfile(path):
-            with open(path, "rb", buffering=0) as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-        return digest(sorted(os.listdir(path))) if os.path.isdir(path) else "absent"
-    except OSError:
-        return "unreadable"
 
 
 def software_digest() -> str:
@@ -64,57 +56,90 @@ def open_cache(root: Path, keep: bool) -> "Cache":
 
 
 class Cache:
-    """One file per slot, so a changed result replaces the old one and the cache stays small."""
-
     def __init__(self, folder: Path, software: str) -> None:
-        self.folder, self.software = folder, software
+        self.folder, self.software, self.build = folder, software, secrets.token_hex(8)
+        # The present state of each thing that has been looked up, which is done once in a build.
         self.seen: Ledger = {}
+        self._in_use = {_owner((SITE,))}
         folder.mkdir(parents=True, exist_ok=True)
         (folder / ".gitignore").write_text("*\n")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "seen": {}}  # Other threads are still adding to it.
+        return {**vars(self), "seen": {}, "_in_use": set()}  # Other threads are adding to these.
 
-    def current(self, path: str) -> str:
-        if path not in self.seen:
-            self.seen[path] = path_digest(path)
-        return self.seen[path]
+    def current(self, name: str) -> str:
+        if name == THIS_BUILD:
+            return self.build
+        if name not in self.seen:
+            self.seen[name] = state_of(name)
+        return self.seen[name]
 
     def is_current(self, ledger: Ledger) -> bool:
-        return all(self.current(path) == was for path, was in ledger.items())
+        return all(n.startswith(KEPT) or self.current(n) == was for n, was in ledger.items())
 
-    def get(self, slot: object, key: object, ledger: Ledger) -> tuple[Any] | None:
-        """The stored value in a 1-tuple, if its key and every file it read are unchanged."""
+    def get(self, slot: Slot, key: object, ledger: Ledger, check: bool = True) -> tuple[Any] | None:
+        """The stored value in a 1-tuple, if its key and all that it depended on are unchanged."""
         try:
-            stored = (self.folder / digest(slot)).read_bytes()
+            stored = self._path(slot).read_bytes()
         except OSError:
             return None
-        seal, body = stored[:32], memoryview(stored)[32:]
-        if seal != self._seal(key, body):
+        checksum, body = stored[:32], memoryview(stored)[32:]
+        if checksum != self._checksum(key, body):
             return None
         read, value = pickle.loads(body)
-        if not self.is_current(read):
+        if check and not self.is_current(read):
             return None
-        ledger.update(read)
+        merge(ledger, read)
+        self.keep(read)
         return (value,)
 
-    def put(self, slot: object, key: object, ledger: Ledger, value: object) -> None:
+    def put(self, slot: Slot, key: object, ledger: Ledger, value: object) -> None:
+        ledger[KEPT + _owner(slot)] = ""
+        self.keep(ledger)
         body = pickle.dumps((ledger, value))
-        handle, draft = tempfile.mkstemp(dir=self.folder)
+        handle, draft = tempfile.mkstemp(dir=self.folder, prefix="draft-")
         with os.fdopen(handle, "wb") as file:
-            file.writelines([self._seal(key, body), body])
-        Path(draft).replace(self.folder / digest(slot))
+            file.writelines([self._checksum(key, body), body])
+        Path(draft).replace(self._path(slot))
 
-    def remember(self, slot: object, key: object, ledger: Ledger, compute: Callable[[], T]) -> T:
+    def remember(
+        self, slot: Slot, key: object, ledger: Ledger, compute: Callable[[Ledger], T]
+    ) -> T:
+        """`compute` notes what it depends on in the ledger it is given; that joins `ledger`."""
         if found := self.get(slot, key, ledger):
             stored: T = found[0]
             return stored
-        value = compute()
-        self.put(slot, key, ledger, value)
+        read: Ledger = {}
+        try:
+            value = compute(read)
+            self.put(slot, key, read, value)
+        finally:
+            merge(ledger, read)
         return value
 
-    def _seal(self, key: object, body: bytes | memoryview) -> bytes:
+    def keep(self, ledger: Ledger) -> None:
+        self._in_use.update(name.removeprefix(KEPT) for name in ledger if name.startswith(KEPT))
+
+    def evict_unused(self) -> None:
+        """Only a build that got to the end knows which entries are no longer wanted."""
+        for entry in os.scandir(self.folder):
+            owner = entry.name.partition("-")[0]
+            if owner in self._in_use or owner == ".gitignore":
+                continue
+            with contextlib.suppress(OSError):
+                # A recent draft may be another build's.
+                if owner != "draft" or entry.stat().st_mtime < time.time() - 600:
+                    os.unlink(entry)
+
+    def _path(self, slot: Slot) -> Path:
+        return self.folder / f"{_owner(slot)}-{digest(slot)[:16]}"
+
+    def _checksum(self, key: object, body: bytes | memoryview) -> bytes:
         """One hash tells both an outdated entry and a damaged one from a good one."""
-        seal = hashlib.sha256(digest(self.software, key).encode())
-        seal.update(body)
-        return seal.digest()
+        checksum = hashlib.sha256(digest(self.software, key).encode())
+        checksum.update(body)
+        return checksum.digest()
+
+
+def _owner(slot: Slot) -> str:
+    return digest(slot[0])[:24]

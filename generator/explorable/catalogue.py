@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
-from explorable.cache import Cache, Ledger
+from explorable.cache import SITE, Cache
+from explorable.ledger import Ledger
 
 T = TypeVar("T")
 _Entries = dict[object, tuple[object, Ledger, Any]]
@@ -11,7 +12,7 @@ _Entries = dict[object, tuple[object, Ledger, Any]]
 
 class Catalogue:
     def __init__(self, cache: Cache, name: object) -> None:
-        self._cache, self._slot = cache, ("catalogue", name)
+        self._cache, self._slot = cache, (SITE, "catalogue", name)
         self._before: _Entries = (cache.get(self._slot, None, {}) or ({},))[0]
         self._used: _Entries = {}
         self._changed = False
@@ -22,10 +23,12 @@ class Catalogue:
         if not (entry and entry[0] == key and self._cache.is_current(entry[1])):
             return None
         self._used[slot] = entry
+        self._cache.keep(entry[1])
         return entry[2]
 
     def put(self, slot: object, key: object, ledger: Ledger, value: object) -> None:
         self._used[slot], self._changed = (key, ledger, value), True
+        self._cache.keep(ledger)
 
     def remember(self, slot: object, key: object, compute: Callable[[], T]) -> T:
         value: T | None = self.get(slot, key)

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import shutil
+import textwrap
 import time
 from pathlib import Path
 from typing import Any
@@ -71,6 +72,11 @@ def build(directory: Path, out: Path | None, no_cache: bool, single_file: bool) 
     built = build_site(directory, not no_cache, single_file)
     for notice in write_site(out, built.files, directory):
         click.echo(notice)
+    for address, names in built.carried.items():
+        if names:
+            click.echo(
+                textwrap.fill(f"{address} carries {'; '.join(names)}", 100, subsequent_indent="  ")
+            )
     click.echo(
         f"Built {_count(built.pages, 'page')} in {time.perf_counter() - started:.1f} s: "
         f"{_totals(built.audits)}, {built.files.size:,} bytes.\n"

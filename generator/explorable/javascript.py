@@ -8,7 +8,7 @@ from typing import Any
 
 from explorable.files import DEFAULT_THEME
 
-Request = tuple[str, str, tuple[Any, ...], Future[Any]]
+Request = tuple[str, str, tuple[Any, ...], bytes | None, Future[Any]]
 _starting = threading.Lock()
 # V8's slowest compiler does not earn back its time in a build.
 _SHORT_JOBS = ["--no-turbofan", "--min-semi-space-size=4"]
@@ -19,10 +19,15 @@ def call(script: str, function: str, *arguments: Any) -> Any:
     return begin(script, function, *arguments).result()
 
 
-def begin(script: str, function: str, *arguments: Any) -> Future[Any]:
+def rewrite_numbers(script: str, function: str, numbers: bytes, *arguments: Any) -> bytes:
+    """What a function leaves in `numbers`, a Float64Array. As JSON they would be slow to pass."""
+    return bytes(begin(script, function, *arguments, numbers=numbers).result())
+
+
+def begin(script: str, function: str, *arguments: Any, numbers: bytes | None = None) -> Future[Any]:
     answer: Future[Any] = Future()
     with _starting:
-        _requests().put((script, function, arguments, answer))
+        _requests().put((script, function, arguments, numbers, answer))
     return answer
 
 
@@ -37,10 +42,14 @@ def _requests() -> queue.SimpleQueue[Request]:
 def _answer_forever(requests: queue.SimpleQueue[Request]) -> None:
     start, define = functools.cache(_start), functools.cache(_define)
     while True:
-        script, function, arguments, answer = requests.get()
+        script, function, arguments, numbers, answer = requests.get()
         try:
             engine = start(script)
-            answer.set_result(engine.call(define(engine, function), *arguments))
+            if numbers is not None:
+                shared = engine.eval(f"(numbers = new Float64Array({len(numbers) // 8})).buffer")
+                shared[:] = numbers
+            result = engine.call(define(engine, function), *arguments)
+            answer.set_result(result if numbers is None else bytes(shared))
         except Exception as failure:
             answer.set_exception(failure)
 
@@ -50,7 +59,9 @@ def _start(script: str) -> Any:
 
     init_mini_racer(flags=[*DEFAULT_V8_FLAGS, *_SHORT_JOBS], ignore_duplicate_init=True)
     engine = MiniRacer()
-    engine.eval("var defined = [];" + (DEFAULT_THEME / "engine" / script).read_text("utf-8"))
+    engine.eval(
+        "var defined = [], numbers;" + (DEFAULT_THEME / "engine" / script).read_text("utf-8")
+    )
     return engine
 
 

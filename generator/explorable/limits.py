@@ -9,10 +9,13 @@ CALLED_SETTINGS = 200_000
 REPLAYED_SETTINGS = 20_000_000
 # A live experiment is recorded once for each combination of its choices.
 RECORDINGS = 64
+ITERATE_STEPS = 5_000_000
 ROWS_PER_CHART = 50_000
 # Uncompressed bytes of one baked experiment: all its entries, and those the page uses.
 BAKED_BYTES = 2_000_000_000
 SHIPPED_BYTES = 200_000_000
+# Python's own results for one live experiment, at the settings where rounding decides them.
+CORRECTED_BYTES = 20_000_000
 PAGE_BYTES = 50_000_000
 # One linked file; GitHub refuses larger ones.
 FILE_BYTES = 100_000_000

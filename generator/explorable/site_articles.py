@@ -3,10 +3,11 @@
 import functools
 from dataclasses import dataclass, replace
 
-from explorable.cache import Cache, Ledger, digest
+from explorable.cache import Cache, Slot
 from explorable.catalogue import Catalogue
 from explorable.errors import AuthorError, AuthorErrors, map_all
 from explorable.lab.client import Lab
+from explorable.ledger import Ledger, digest, merge
 from explorable.page.article import Article, Summary
 from explorable.processes import CORES, relax_collector, start_pool
 from explorable.sources import Page, Site
@@ -32,18 +33,18 @@ class _Store:
         return digest(self._site_key, page.digest, references, lab and lab.key)
 
     def article(self, page: Page, lab: Lab | None, ledger: Ledger) -> Article:
-        slot, key = ("article", page.name, self.site.single_file), self.key(page, lab)
-
-        def compute() -> Article:
-            if lab:
-                lab.start_if_changed(meanwhile=lambda: _warm_up(page))
+        def compute(read: Ledger) -> Article:
             from explorable.page.composing import compose  # A cached build renders nothing.
 
-            article = compose(self.site, page, lab, self.theme, self.cache, ledger)
-            ledger.update(lab.ledger if lab else {})
-            return replace(article, identity=digest(key, sorted(ledger.items())))
+            article = compose(self.site, page, lab, self.theme, self.cache, read)
+            merge(read, lab.ledger if lab else {})
+            return replace(article, identity=digest(key, sorted(read.items())))
 
-        return self.cache.remember(slot, key, ledger, compute)
+        key = self.key(page, lab)
+        return self.cache.remember(self.slot(page), key, ledger, compute)
+
+    def slot(self, page: Page) -> Slot:
+        return (("article", page.name, self.site.single_file),)
 
     def summarize(self, page: Page, lab: Lab | None) -> _Outcome:
         ledger: Ledger = {}
@@ -85,7 +86,17 @@ class SiteArticles:
         map_all(lambda pair: self._note(lab, *pair), zip(missing, outcomes, strict=True))
 
     def _load(self, name: str) -> Article:
-        return self._store.article(*self._sources[name], {})
+        store, (page, lab) = self._store, self._sources[name]
+        # Unchecked, since a lab may by now have rewritten a file that the article was made from.
+        found = store.cache.get(store.slot(page), store.key(page, lab), {}, check=False)
+        if found and found[0].identity == self.summaries[name].identity:
+            article: Article = found[0]
+            return article
+        try:
+            return store.article(page, lab, {})  # Another build has evicted or replaced it.
+        finally:
+            if lab:
+                lab.close()
 
     def _note(self, lab: Lab | None, page: Page, outcome: _Outcome) -> None:
         if isinstance(outcome, Exception):
@@ -95,14 +106,14 @@ class SiteArticles:
         self.summaries[page.name] = summary
 
 
-def _warm_up(page: Page) -> None:
+def warm_up(pages: list[Page]) -> None:
     """The engines take a while to start, and so does a lab's process."""
     from explorable import javascript
     from explorable.page import drawing
 
-    if "$" in page.body:
+    if any("$" in page.body for page in pages):
         javascript.begin("katex.js", "() => katex.renderToString('x')")
-    if "figure(" in page.body:
+    if any("figure(" in page.body for page in pages):
         drawing.warm_up()
 
 

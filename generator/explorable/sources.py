@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from explorable.cache import digest
 from explorable.catalogue import Catalogue
 from explorable.errors import AuthorError, AuthorErrors, each_error
 from explorable.files import read_text
 from explorable.folders import Folder, is_index
 from explorable.idle_labs import check_all_are_run
+from explorable.ledger import digest
 from explorable.metadata import (
     Config,
     FrontMatter,

@@ -5,9 +5,10 @@ import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from explorable.cache import Cache, digest
+from explorable.cache import SITE, Cache
 from explorable.errors import AuthorError
 from explorable.files import DEFAULT_THEME, files_under, read_text
+from explorable.ledger import digest
 from explorable.output import Stamp
 
 if TYPE_CHECKING:
@@ -69,13 +70,11 @@ class Theme:
 
         class Compiled(jinja2.BytecodeCache):
             def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-                if found := cache.get(("template", bucket.key), bucket.checksum, {}):
+                if found := cache.get((SITE, bucket.key), bucket.checksum, {}):
                     bucket.bytecode_from_string(found[0])
 
             def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-                cache.put(
-                    ("template", bucket.key), bucket.checksum, {}, bucket.bytecode_to_string()
-                )
+                cache.put((SITE, bucket.key), bucket.checksum, {}, bucket.bytecode_to_string())
 
         return jinja2.Environment(
             bytecode_cache=Compiled(),

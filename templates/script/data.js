@@ -5,12 +5,14 @@
  * @typedef {{kind: Kind, shape: number[], data: ArrayLike<any>}} Values An array in C order.
  * @typedef {Record<string, Values>} Leaves Keyed "entry" or "entry/column".
  * @typedef {{size: number, start: number, first: string, stride: string, decimals: number,
- *   format: string, labels?: string[], options?: any[]}} Axis A slider or, with labels, a choice.
- * @typedef {{program: any, inputs: string[], outputs: Leaves, constants: Leaves}} Variant
- * @typedef {{controls: string[], choices: string[], variants?: Variant[], initial: Leaves,
- *   length: number, pieces: string[]}} Experiment Live if it has variants, else baked.
+ *   format: string, kinds: Kind[], labels?: string[], options?: any[]}} Axis A slider or, with labels, a choice.
+ * @typedef {{program: any, inputs: string[], outputs: Leaves, constants: Leaves,
+ *   rough: boolean}} Variant
+ * @typedef {{controls: string[], initial: Leaves, length: number, pieces: string[], choices: string[],
+ *   variants?: Variant[], corrected: string[], sampled?: boolean}} Experiment Live if it has
+ *   variants; then its pieces hold Python's results at the `corrected` positions only.
  * @typedef {{key?: string, control?: string, constant?: Values, label?: string, format?: string,
- *   indices: (number | Recipe)[]}} Recipe
+ *   labels?: Recipe, indices: (number | Recipe)[]}} Recipe
  * @typedef {{tables: Record<string, string>, ownTables: Record<string, Record<string, unknown>[]>,
  *   signals: Record<string, string>, controls: string[], drag: string | null,
  *   ratio: number | null, fluid: boolean, paddings: number[][]}} ChartData

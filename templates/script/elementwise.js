@@ -88,6 +88,8 @@ export const ELEMENTWISE = {
   bitwise_or: bitwise((a, b) => a | b),
   bitwise_xor: bitwise((a, b) => a ^ b),
   where: (test, a, b) => (test ? a : b),
+  // Where Python's own numbers would raise, as for 1 / 0, there is no value.
+  defined: (result, left) => (Number.isFinite(left) && !Number.isFinite(result) ? NaN : result),
   position: (index, length) => {
     if (index < -length || index >= length) return NaN;
     return index < 0 ? index + length : index;

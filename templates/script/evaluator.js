@@ -1,5 +1,6 @@
 // Replays a recorded NumPy function. explorable/live/recording.py describes the nodes.
 import { ELEMENTWISE } from "./elementwise.js";
+import { trialOf } from "./rounding.js";
 
 /**
  * @typedef {[op: string, kind: string, shape: number[], args: number[], detail: any]} Node
@@ -10,23 +11,29 @@ import { ELEMENTWISE } from "./elementwise.js";
  * @property {Record<string, number>} outputs
  * @typedef {Record<string, Float64Array>} Arrays Flat, in C order; booleans are 0 and 1.
  * @typedef {() => void} Task
+ * @typedef {import("./elementwise.js").Elementwise} Elementwise
  */
 
 /**
  * Allocates every array once, so the function returned reuses its outputs' memory on each call.
- * @param {Recording} recording
+ * @param {Recording} recording @param {string} mode "plain", or a trial from rounding.js.
  * @returns {(inputs: Arrays) => Arrays}
  */
-export function compile({ nodes, tables, order, outputs }) {
+export function compile({ nodes, tables, order, outputs }, mode = "plain") {
+  const trial = mode === "plain" ? undefined : trialOf(mode);
   /** @type {Float64Array[]} */ const values = [];
   /** @type {Task[]} */ const tasks = [];
   /** @type {Float64Array[][]} */ const stacks = [];
   /** @type {Arrays} */ const inputs = {};
 
   /** @type {(node: Node, number: number) => Task | undefined} */
-  const prepare = ([op, , shape, args, detail], number) => {
+  const prepare = ([op, kind, shape, args, detail], number) => {
     const sources = args.map((arg) => values[arg]);
-    const out = op === "history" ? stacks[args[0]][detail] : new Float64Array(sizeOf(shape));
+    if (op === "history" || (op === "nudge" && !trial)) {
+      values[number] = op === "history" ? stacks[args[0]][detail] : sources[0];
+      return undefined;
+    }
+    const out = new Float64Array(sizeOf(shape));
     values[number] = out;
     if (op === "input") inputs[detail] = out;
     if (op === "constant") out.set(tables[detail].map(Number));
@@ -36,12 +43,23 @@ export function compile({ nodes, tables, order, outputs }) {
       stacks[number] = starts.map((start) => new Float64Array((steps + 1) * start.length));
       return loop(stacks[number], sources, steps, inOrder(body, tasks));
     }
-    if (["input", "constant", "state", "history"].includes(op)) return undefined;
+    if (["input", "constant", "state"].includes(op)) return undefined;
     if (op === "view") return gather(out, sources[0], strided(shape, detail[0], detail.slice(1)));
     if (op === "gather") return gather(out, sources[0], runningTotal(tables[detail]));
-    if (op in ON_ARRAYS) return ON_ARRAYS[op](out, sources, nodes[args[0]][2][0], detail);
+    const rows = nodes[args[0]][2][0];
+    if (op === "sum") return reduce(out, sources[0], rows, trial?.addTerm ?? ELEMENTWISE.add, 0);
+    if (op === "argsort") return sorting(true, detail ? 0 : trial?.sign)(out, sources, rows);
+    if (op in ON_ARRAYS) return ON_ARRAYS[op](out, sources, rows, detail);
     const positions = args.map((arg) => broadcast(nodes[arg][2], shape));
-    return elementwise(out, op, sources, positions);
+    const onFloats = kind === "f" || args.some((arg) => nodes[arg][1] === "f");
+    const changed = onFloats ? trial?.operation(op, detail) : undefined;
+    return elementwise(
+      out,
+      changed ? `${op}_${mode}` : op,
+      changed ?? ELEMENTWISE[op],
+      sources,
+      positions,
+    );
   };
 
   nodes.forEach((node, number) => {
@@ -57,6 +75,7 @@ export function compile({ nodes, tables, order, outputs }) {
       }
       array.set(given[name]);
     }
+    trial?.restart();
     run();
     return Object.fromEntries(results);
   };
@@ -116,8 +135,8 @@ const gather = (out, source, positions) => () => {
 /** @type {Record<string, Function>} */
 const loops = {};
 
-/** @type {(out: Float64Array, op: string, sources: Float64Array[], positions: Int32Array[]) => Task} */
-function elementwise(out, op, [a, b = a, c = a], [inA, inB = inA, inC = inA]) {
+/** @type {(out: Float64Array, op: string, apply: Elementwise, sources: Float64Array[], positions: Int32Array[]) => Task} */
+function elementwise(out, op, apply, [a, b = a, c = a], [inA, inB = inA, inC = inA]) {
   // One loop shared by all operations could inline none, and would allocate every number.
   loops[op] ??= Function(
     `${op}, out, a, b, c, inA, inB, inC`,
@@ -125,7 +144,7 @@ function elementwise(out, op, [a, b = a, c = a], [inA, inB = inA, inC = inA]) {
       for (let i = 0; i < out.length; i++) out[i] = ${op}(a[inA[i]], b[inB[i]], c[inC[i]]);
     }`,
   );
-  return loops[op](ELEMENTWISE[op], out, a, b, c, inA, inB, inC);
+  return loops[op](apply, out, a, b, c, inA, inB, inC);
 }
 
 /** @type {(stacks: Float64Array[], args: Float64Array[], steps: number, body: Task) => Task} */
@@ -148,16 +167,27 @@ function loop(stacks, args, steps, body) {
   };
 }
 
-/** @type {(ranks: boolean) => (out: Float64Array, args: Float64Array[], rows: number) => Task} */
+/** @type {(out: Float64Array, source: Float64Array, rows: number, combine: Elementwise, start?: number) => Task} */
+const reduce = (out, source, rows, combine, start) => () => {
+  for (let j = 0; j < out.length; j++) {
+    let total = start ?? source[j];
+    for (let i = start ?? 1; i < rows; i++) total = combine(total, source[i * out.length + j], 0);
+    out[j] = total;
+  }
+};
+
+/** @type {(ranks: boolean, ties?: number) => (out: Float64Array, args: Float64Array[], rows: number) => Task} */
 const sorting =
-  (ranks) =>
+  (ranks, ties) =>
   (out, [source], rows) => {
     const width = source.length / rows;
     const column = new Float64Array(rows);
     const places = new Int32Array(rows);
-    /** NaN goes last, and ties keep their order. @type {(i: number, j: number) => number} */
+    /** NaN goes last. Ties keep their order, unless `ties` is −1. @type {(i: number, j: number) => number} */
     const compare = (i, j) =>
-      column[i] - column[j] || +Number.isNaN(column[i]) - +Number.isNaN(column[j]) || i - j;
+      column[i] - column[j] ||
+      +Number.isNaN(column[i]) - +Number.isNaN(column[j]) ||
+      (i - j) * (ties || 1);
     return () => {
       for (let j = 0; j < width; j++) {
         for (let i = 0; i < rows; i++) {
@@ -186,16 +216,7 @@ const ON_ARRAYS = {
     const [source, positions] = args;
     for (let i = 0; i < out.length; i++) out[i] = source[positions[i]];
   },
-  reduce: (out, [source], rows, name) => {
-    const combine = ELEMENTWISE[name];
-    return () => {
-      for (let j = 0; j < out.length; j++) {
-        let total = source[j];
-        for (let i = 1; i < rows; i++) total = combine(total, source[i * out.length + j], 0);
-        out[j] = total;
-      }
-    };
-  },
+  reduce: (out, [source], rows, name) => reduce(out, source, rows, ELEMENTWISE[name]),
   accumulate: (out, [source], rows, name) => {
     const [combine, width] = [ELEMENTWISE[name], out.length / rows];
     return () => {
@@ -204,5 +225,4 @@ const ON_ARRAYS = {
     };
   },
   sort: sorting(false),
-  argsort: sorting(true),
 };

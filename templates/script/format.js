@@ -39,7 +39,6 @@ const trimmed = (text) => (text.includes(".") ? text.replace(/\.?0*$/, "") : tex
 
 /** @param {number} x Not negative. @param {string} type @param {number | undefined} precision */
 function magnitude(x, type, precision) {
-  if (type === "d" || type in RADIX) return BigInt(x).toString(RADIX[type] ?? 10);
   if (type === "%") return Number.isFinite(x * 100) ? `${fixed(x * 100, precision ?? 6)}%` : "inf%";
   if (/f/i.test(type)) return fixed(x, precision ?? 6);
   if (/e/i.test(type)) return withExponent(...scientific(x, precision ?? 6));
@@ -66,8 +65,13 @@ export function format(value, kind, spec) {
   else {
     const x = Number(value);
     if (Number.isNaN(x)) return "NaN";
-    if (!Number.isFinite(x)) return x < 0 ? "-∞" : `${sign ?? ""}∞`;
-    body = magnitude(Math.abs(x), type ?? (kind === "float" ? "" : "d"), precision);
+    if (/^-?Infinity$/.test(String(value))) return x < 0 ? "-∞" : `${sign ?? ""}∞`;
+    const style = type ?? (kind === "float" ? "" : "d");
+    // An integer past 2⁵³ comes as its digits.
+    const exact = BigInt(kind === "int" && typeof value === "string" ? value.replace("-", "") : 0);
+    body = /[dboxX]/.test(style)
+      ? (exact || BigInt(Math.abs(x))).toString(RADIX[style] ?? 10)
+      : magnitude(Math.abs(x), style, precision);
     if (/[EGX]/.test(type ?? "")) body = body.toUpperCase();
     const negative = x < 0 || (kind === "float" && Object.is(x, -0));
     if (negative && !(noNegativeZero && !/^[^eE]*[1-9]/.test(body))) prefix = "-";

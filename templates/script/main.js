@@ -6,11 +6,12 @@ import { addMarginNotes, connectExcerpts } from "./excerpts.js";
 import { connectInputs } from "./inputs.js";
 import { connectAppearance, trackContents, unfoldForPrint } from "./reading.js";
 import { onChange } from "./setting.js";
-import { showValues } from "./values.js";
+import { explainRounding, showValues } from "./values.js";
 
 connectInputs();
 connectNumbers(document);
 onChange(showValues);
+explainRounding();
 followCharts();
 connectDownloads();
 connectExcerpts(document);

@@ -10,9 +10,9 @@ import { defaults, position, valuesOf } from "./setting.js";
 // Beyond this many pieces, a reader's data plan matters more than the first move's delay.
 const PRELOADED_PIECES = 24;
 const START = defaults();
-/** @type {Map<string, {at: number, leaves: Leaves}>} */
+/** @type {Map<string, {at: bigint, leaves: Leaves}>} */
 const latest = new Map();
-/** @type {Map<object, ReturnType<typeof compile>>} */
+/** @type {Map<string, ReturnType<typeof compile>>} */
 const programs = new Map();
 /** @type {Map<string, Record<string, Values[]> | Promise<void>>} */
 const pieces = new Map();
@@ -30,20 +30,33 @@ export async function withResults(use) {
   }
 }
 
-/** The same object for as long as the experiment's controls stay put. @param {string} name */
-export function leavesOf(name) {
+/** The same object for as long as the experiment's controls stay put.
+ * @param {string} name @param {string} mode "plain", or a trial from rounding.js. */
+export function leavesOf(name, mode = "plain") {
   const experiment = page.experiments[name];
-  const at = position(experiment.controls);
-  if (latest.get(name)?.at !== at) {
-    latest.set(name, { at, leaves: experiment.variants ? replay(name) : lookUp(name, at) });
+  const [at, slot] = [position(experiment.controls), `${name} ${mode}`];
+  if (latest.get(slot)?.at !== at) {
+    latest.set(slot, { at, leaves: fromPython(experiment, at) ?? replay(name, mode) });
   }
-  return /** @type {Leaves} */ (latest.get(name)?.leaves);
+  return /** @type {Leaves} */ (latest.get(slot)?.leaves);
 }
 
 /** @param {string} key "experiment/entry" or "experiment/entry/column". */
-export function valuesAt(key) {
+export function valuesAt(key, mode = "plain") {
   const [name, ...rest] = key.split("/");
-  return leavesOf(name)[rest.join("/")];
+  return leavesOf(name, mode)[rest.join("/")];
+}
+
+/** Whether the build left settings unchecked at which rounding could change an experiment's results.
+ * @param {string} name */
+export const mayDependOnRounding = (name) => page.experiments[name].sampled && isRough(name);
+
+/** @param {string} name @returns {boolean} */
+function isRough(name) {
+  const { variants, choices } = page.experiments[name];
+  const variant = variants?.[Number(position(choices))];
+  const sources = variant?.inputs.filter((key) => key.includes("/")) ?? [];
+  return Boolean(variant?.rough) || sources.some((key) => isRough(key.split("/")[0]));
 }
 
 /** One element, as the JavaScript value a chart or a sentence should see.
@@ -57,7 +70,8 @@ export function item({ kind, data }, offset) {
 export function rowsOf(key) {
   const [name, entry] = key.split("/");
   const columns = Object.entries(leavesOf(name)).filter(([leaf]) => leaf.startsWith(`${entry}/`));
-  const rank = Math.max(...columns.map(([, { shape }]) => shape.length));
+  if (!columns.length) return [];
+  const rank = Math.max(0, ...columns.map(([, { shape }]) => shape.length));
   const shapes = columns.map(([, { shape }]) => [...Array(rank - shape.length).fill(1), ...shape]);
   const full = shapes[0].map((_, axis) => shapes.find((s) => s[axis] !== 1)?.[axis] ?? 1);
   /** @type {Record<string, any>[]} */
@@ -82,28 +96,31 @@ export async function preload() {
   for (const name of names.length <= PRELOADED_PIECES ? names : []) await piece(name);
 }
 
-/** @param {string} name @returns {Leaves} */
-function replay(name) {
+/** @param {string} name @param {string} mode @returns {Leaves} */
+function replay(name, mode) {
   const { variants = [], choices } = page.experiments[name];
-  const variant = variants[position(choices)];
+  const chosen = Number(position(choices));
+  const [variant, slot] = [variants[chosen], `${name} ${chosen} ${mode}`];
   const inputs = variant.inputs.map((key) => [
     key,
-    Float64Array.from(key.includes("/") ? valuesAt(key).data : valuesOf(key)),
+    Float64Array.from(key.includes("/") ? valuesAt(key, mode).data : valuesOf(key)),
   ]);
-  const run = programs.get(variant) ?? compile(variant.program);
-  programs.set(variant, run);
+  const run = programs.get(slot) ?? compile(variant.program, mode);
+  programs.set(slot, run);
   const outputs = Object.entries(run(Object.fromEntries(inputs)));
   const computed = outputs.map(([key, data]) => [key, { ...variant.outputs[key], data }]);
   return { ...variant.outputs, ...variant.constants, ...Object.fromEntries(computed) };
 }
 
-/** @param {string} name @param {number} at @returns {Leaves} */
-function lookUp(name, at) {
-  const { initial, controls, length, pieces: names } = page.experiments[name];
-  if (!names.length || at === position(controls, START)) return initial;
-  const found = piece(names[Math.floor(at / length)]);
+/** The results that the build sent for a position, if it sent any.
+ * @param {import("./data.js").Experiment} experiment @param {bigint} at @returns {Leaves | undefined} */
+function fromPython({ initial, controls, length, pieces: names, variants, corrected }, at) {
+  if (at === position(controls, START) || !(variants || names.length)) return initial ?? undefined;
+  const row = variants ? corrected.indexOf(String(at)) : Number(at);
+  if (row < 0) return undefined;
+  const found = piece(names[Math.floor(row / length)]);
   if (found instanceof Promise) throw found;
-  const varying = Object.entries(found).map(([key, each]) => [key, each[at % length]]);
+  const varying = Object.entries(found).map(([key, each]) => [key, each[row % length]]);
   return { ...initial, ...Object.fromEntries(varying) };
 }
 

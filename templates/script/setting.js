@@ -45,15 +45,15 @@ export const placeOf = (axis, value) =>
 
 /** @param {Axis} axis @param {number} index */
 export const textAt = (axis, index) =>
-  axis.labels?.[index] ??
-  format(valueAt(axis, index), axis.decimals ? "float" : "int", axis.format);
+  axis.labels?.[index] ?? format(valueAt(axis, index), axis.kinds[0], axis.format);
 
 /** One value for each of a control's axes. @param {string} name */
 export const valuesOf = (name) => axesOf(name).map((axis, n) => valueAt(axis, setting[name][n]));
 
-/** The place of a setting in the grid of some controls. @param {string[]} names */
+/** The place of a setting in the grid of some controls, which may pass 2⁵³. @param {string[]} names */
 export const position = (names, at = setting) =>
   names.reduce(
-    (outer, name) => axesOf(name).reduce((sum, axis, n) => sum * axis.size + at[name][n], outer),
-    0,
+    (outer, name) =>
+      axesOf(name).reduce((sum, axis, n) => sum * BigInt(axis.size) + BigInt(at[name][n]), outer),
+    0n,
   );

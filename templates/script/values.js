@@ -1,38 +1,65 @@
 // Numbers in sentences and formulas that follow the controls.
 
-import { all, page } from "./data.js";
+import { all, element, page } from "./data.js";
+import { placeNear } from "./excerpts.js";
 import { format } from "./format.js";
-import { item, valuesAt, withResults } from "./results.js";
+import { item, mayDependOnRounding, valuesAt, withResults } from "./results.js";
+import { TRIALS } from "./rounding.js";
 import { axesOf, setting, textAt, valuesOf } from "./setting.js";
 
 /** @typedef {import("./data.js").Recipe} Recipe @typedef {import("./data.js").Values} Values */
 
+const REASON =
+  "Rounding decides this number. Python, or another browser, could give other digits here.";
+
 /** @param {string} name @returns {Values} */
 function controlValues(name) {
-  const [axes, data] = [axesOf(name), valuesOf(name)];
-  const whole = axes.every((axis) => !axis.decimals) && data.every(Number.isInteger);
-  const numeric = typeof data[0] === "boolean" ? "bool" : whole ? "int" : "float";
-  const kind = typeof data[0] === "string" ? "text" : numeric;
-  return { kind, data, shape: axes.length > 1 ? [axes.length] : [] };
+  const kinds = axesOf(name).map(({ kinds }, n) => kinds[setting[name][n]] ?? kinds[0]);
+  const kind = kinds.includes("float") ? "float" : kinds[0];
+  return { kind, data: valuesOf(name), shape: kinds.length > 1 ? [kinds.length] : [] };
 }
 
-/** @param {Recipe} recipe @returns {[any, import("./data.js").Kind]} */
-function evaluate({ key, control, constant, indices }) {
-  const values = constant ?? (key ? valuesAt(key) : controlValues(control ?? ""));
+/** @param {Recipe} recipe @param {string} mode */
+const source = ({ key, control, constant }, mode) =>
+  constant ?? (key ? valuesAt(key, mode) : controlValues(control ?? ""));
+
+/** @param {Recipe} recipe @param {string} mode @returns {[any, import("./data.js").Kind]} */
+function evaluate(recipe, mode) {
+  const values = source(recipe, mode);
   const offset = values.shape.reduce((outer, length, axis) => {
-    const step = indices[axis];
-    const index = typeof step === "number" ? step : evaluate(step)[0];
-    return index < -length || index >= length ? NaN : outer * length + ((index + length) % length);
+    const step = recipe.indices[axis];
+    let index = typeof step === "number" ? step : evaluate(step, mode)[0];
+    if (recipe.labels) {
+      const labels = source(recipe.labels, mode);
+      index = Array.from(labels.data, (_, n) => item(labels, n)).indexOf(index);
+    }
+    if (!(index >= (recipe.labels ? 0 : -length) && index < length)) throw new RangeError(index);
+    return outer * length + ((index + length) % length);
   }, 0);
-  return [item(values, offset), values.kind];
+  const digits = values.data[offset];
+  if (values.kind === "int" && typeof digits === "string") return [digits, "int"];
+  // Python's 10 ** n is an int or a float, as n decides.
+  const fraction = values.kind === "int" && !Number.isSafeInteger(digits) && recipe.key;
+  return [item(values, offset), fraction ? "float" : values.kind];
 }
+
+/** @param {Recipe | number} recipe @returns {boolean} */
+const isUnchecked = (recipe) =>
+  typeof recipe !== "number" &&
+  ((recipe.key && mayDependOnRounding(recipe.key.split("/")[0])) ||
+    recipe.indices.some(isUnchecked));
 
 /** @param {Recipe} recipe */
 function textOf(recipe) {
   const name = recipe.label;
-  if (!name) return format(...evaluate(recipe), recipe.format ?? "");
-  const texts = axesOf(name).map((axis, n) => textAt(axis, setting[name][n]));
-  return texts.length > 1 ? `(${texts.join(", ")})` : texts[0];
+  if (name) {
+    const texts = axesOf(name).map((axis, n) => textAt(axis, setting[name][n]));
+    return texts.length > 1 ? `(${texts.join(", ")})` : texts[0];
+  }
+  const textIn = (/** @type {string} */ mode) =>
+    format(...evaluate(recipe, mode), recipe.format ?? "");
+  const text = textIn("plain");
+  return isUnchecked(recipe) && TRIALS.some((mode) => textIn(mode) !== text) ? `≈${text}` : text;
 }
 
 export function showValues() {
@@ -42,9 +69,30 @@ export function showValues() {
     if (!recipe) continue;
     /** @param {string} text */
     const show = (text) => {
-      if (place.textContent !== text) place.textContent = text;
+      if (place.textContent === text) return;
+      place.textContent = text;
+      const rounded = text.startsWith("≈") && !recipe.label && isUnchecked(recipe);
+      if (place.classList.contains("rounded") === rounded) return;
+      place.classList.toggle("rounded", rounded);
+      // KaTeX hides a formula's HTML from screen readers, so nothing in it may take the focus.
+      if (rounded && !place.closest(".katex")) place.tabIndex = 0;
+      else place.removeAttribute("tabindex");
     };
     // A number left over from another setting would be a false one.
     withResults(() => show(textOf(recipe))).catch(() => show("?"));
   }
+}
+
+/** Says why a number is marked ≈, on hover, focus or a tap. */
+export function explainRounding() {
+  const note = element("div", "tooltip", REASON);
+  note.setAttribute("role", "status");
+  /** @param {Event} event */
+  const follow = ({ target }) => {
+    const number = target instanceof Element && target.closest(".rounded");
+    if (number) placeNear(note, number.getBoundingClientRect(), "above");
+    else note.remove();
+  };
+  for (const type of ["pointerover", "click", "focusin", "input"]) addEventListener(type, follow);
+  addEventListener("keydown", ({ key }) => key === "Escape" && note.remove());
 }

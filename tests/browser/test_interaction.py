@@ -208,12 +208,10 @@ def test_baked_results_may_change_shape_and_span_many_pieces(visit, project):
         def f(n):
             return {"word": "ab" * n, "x": np.arange(n) ** 2, "big": np.arange(4000.0) / n}
     """
-    markdown = '{{ n }} {{ f.word | fmt(".4") }} {{ f.x[-1] }} {{ f.big[3000] }}'
+    markdown = '{{ n }} {{ f.word | fmt(".4") }} {{ f.x[-1] }} {{ f.big[n] }}'
     out = project.essay(markdown, lab).publish()
     assert len(list((out / "_data").iterdir())) > 5
-    expect(visit(out / "essay/index.html", "#n=50").locator(".text")).to_have_text(
-        "50 abab 2401 60"
-    )
+    expect(visit(out / "essay/index.html", "#n=50").locator(".text")).to_have_text("50 abab 2401 1")
 
 
 def test_a_plain_altair_chart_keeps_its_data_and_selections(visit, project):

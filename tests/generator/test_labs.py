@@ -86,9 +86,9 @@ def test_audits_run_wherever_they_were_made(project):
     assert "is false" in project.errors()[0]
 
 
-def test_only_entries_in_use_are_shipped(project):
-    data = page_data(project.essay("{{ descent.last }}", LAB).build())
-    assert list(data["experiments"]["descent"]["initial"]) == ["last"]
+def test_only_what_is_quoted_is_shipped(project):
+    data = page_data(project.essay("{{ descent.x[1] }}", LAB).build())
+    assert [leaf["data"] for leaf in data["experiments"]["descent"]["initial"].values()] == [[2]]
 
 
 @pytest.mark.parametrize("live", [False, True])

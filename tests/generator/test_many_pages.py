@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from explorable import site_articles
-from explorable.cache import CACHE_FOLDER, digest
+from explorable.cache import CACHE_FOLDER
+from explorable.ledger import digest
 from projects import LAB, contents_of
 
 

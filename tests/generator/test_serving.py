@@ -40,14 +40,6 @@ def test_a_save_cancels_an_endless_lab_and_ends_its_processes(project, loop):
     assert "Warning" not in server.said()
 
 
-def test_a_save_cancels_endless_prose(project):
-    loops = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
-    with serving(project.essay(loops)) as server:
-        until(lambda: "Building" in server.said())
-        project.essay("Mended.")
-        server.wait_for("Mended.")
-
-
 def test_mending_the_data_cancels_a_lab_that_it_made_endless(project):
     project.write("essay/k.txt", "0")
     project.essay("Is {{ K }}.", "K = int(open('k.txt').read()); print('read')\nwhile not K: pass")

@@ -4,8 +4,7 @@ import copy
 
 import numpy as np
 
-from explorable.live import record, replay
-from explorable.live.agreement import replay_in_javascript
+from explorable.live import record, replay, replay_in_page
 
 
 def entries(result):
@@ -23,7 +22,7 @@ def assert_replays(function, samples, tolerance=1e-11):
     with np.errstate(all="ignore"):
         truths = [flat(copy.deepcopy(sample)) for sample in samples]
     inputs = {name: np.array([sample[name] for sample in samples]) for name in samples[0]}
-    in_numpy, in_page = replay(recording, inputs), replay_in_javascript(recording, inputs)
+    in_numpy, in_page = replay(recording, inputs).outputs, replay_in_page(recording, inputs)
     for name in truths[0]:
         wanted = np.array([truth[name] for truth in truths])
         if name in recording.constants:

@@ -193,7 +193,7 @@ def test_only_drops_dead_code_and_unused_inputs():
     part = recording.only(["b"])
     assert (part.inputs, part.outputs, part.constants) == (("n",), {"b": ((3,), bool)}, {})
     assert "exp" not in json.dumps(part.to_json())
-    assert replay(part, {"n": np.array([0, 4])})["b"].tolist() == [[0, 1, 0], [1, 1, 0]]
+    assert replay(part, {"n": np.array([0, 4])}).outputs["b"].tolist() == [[0, 1, 0], [1, 1, 0]]
 
 
 def test_containers_of_stand_ins_are_traced():
@@ -203,7 +203,9 @@ def test_containers_of_stand_ins_are_traced():
         assert is_traced(boxed) and is_traced([(1, inputs["x"])]) and not is_traced([DATA])
         return {"y": as_array(boxed) * as_array([1, 2])}
 
-    assert replay(record(function, {"x": 1.0}), {"x": np.array([5.0])})["y"].tolist() == [[5, 2]]
+    assert replay(record(function, {"x": 1.0}), {"x": np.array([5.0])}).outputs["y"].tolist() == [
+        [5, 2]
+    ]
 
 
 def test_json_is_strict_and_stores_equal_tables_once():
@@ -221,6 +223,8 @@ def test_simplex_recording_is_small_repeatable_and_right():
     assert len(gzip.compress(json.dumps(recording.to_json()).encode())) < 20_000
     held = sum(np.prod(shape) for shape, _ in recording.outputs.values())
     assert held <= recording.size < 5 * held
-    result = replay(recording, {name: np.array([x]) for name, x in simplex_lab.DEFAULT.items()})
+    result = replay(
+        recording, {name: np.array([x]) for name, x in simplex_lab.DEFAULT.items()}
+    ).outputs
     assert result["kl"][0, :, 24] == pytest.approx([np.inf, 0.0013912123, 0.14417979, 0.0014375787])
     assert result["zeros"][0, 24] == 6

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from explorable.errors import AuthorError
-from explorable.live import iterate, record, replay, tape
-from explorable.live.agreement import replay_in_javascript
+from explorable.live import iterate, record, replay, replay_in_page, tape
 
 DATA = np.array([3.0, -1.0, 4.0])
 NAMES = {"math": math, "iterate": iterate, "suppress": contextlib.suppress, "DATA": DATA}
@@ -60,6 +59,10 @@ def trace(source):
         ("x * 1j", "imaginary"),
         ("x * DATA.astype(np.float32)", "astype"),
         ("v.astype(np.int8)", "astype"),
+        ("DATA.astype(np.float32) <= x", "astype"),
+        ("np.where(v > x, DATA.astype(np.float32), 0)", "astype"),
+        ("np.take(np.arange(3, dtype=np.uint8), n)", "astype"),
+        ("x * np.ma.masked_less(DATA, 0)", "compressed"),
         ("n + 2**60", "floats"),
         ("a = DATA.copy(); a += x", "a = a + b"),
         ("a = DATA.copy(); a[0] = x", "np.array(data)"),
@@ -104,16 +107,23 @@ def test_the_authors_own_errors_pass_through():
 
 
 @pytest.mark.parametrize(
-    ("source", "message"),
+    "source",
     [
-        ("return v[n]", "index 60 is outside an axis of length 3"),
-        ("return np.int64(2) ** n", "not exact"),
-        ("return np.int64(2) ** -n", "not exact"),
-        ("return (v / 0).astype(int)", "not exact"),
+        "return v[n]",
+        "return np.int64(2) ** n",
+        "return np.int64(2) ** -n",
+        "return (v / (60 - n)).astype(int)",
+        "return 1 / (1 / (60 - n))",
+        "return 7 // (60 - n)",
+        "return 7 % (60 - n)",
+        "return (60 - n) ** -1",
+        "return (59 - n) ** 0.5",
     ],
 )
-def test_what_only_a_value_reveals_fails_the_sweep_and_is_nan_in_the_page(source, message):
-    recording, inputs = trace(source), {"n": np.array([60]), "v": DATA[None]}
-    with pytest.raises(AuthorError, match=message):
-        replay(recording, inputs)
-    assert np.isnan(replay_in_javascript(recording, inputs)["y"]).all()
+def test_what_only_a_value_reveals_is_reported_by_the_replay_and_is_nan_in_the_page(source):
+    recording, inputs = trace(source), {"n": np.array([0, 60]), "v": np.array([DATA, DATA])}
+    assert replay(recording, inputs).failed.tolist() == [False, True]
+    assert np.isnan(replay_in_page(recording, inputs)["y"]).reshape(2, -1).all(1).tolist() == [
+        False,
+        True,
+    ]

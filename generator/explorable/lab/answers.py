@@ -1,76 +1,97 @@
-"""The questions a build may put to a lab. This runs in the lab's own process."""
+"""The lab's side of the questions that a build asks. This runs in the lab's own process."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from explorable.cache import Ledger
 from explorable.errors import AuthorError, AuthorErrors
-from explorable.lab import runner
-from explorable.lab.auditing import refuse_oversized_audits, run_audits
+from explorable.lab.auditing import run_audits
 from explorable.lab.blame import blame
 from explorable.lab.charting import chart_report
-from explorable.lab.definitions import Chart, Experiment
+from explorable.lab.definitions import Chart, Experiment, running
 from explorable.lab.listing import listing
-from explorable.lab.loading import lab_controls, open_lab
+from explorable.lab.loading import open_lab
+from explorable.lab.probing import probe, require_agreement
 from explorable.lab.references import check_everywhere, resolve
-from explorable.lab.reports import Contents, LabFile
+from explorable.lab.reports import (
+    AuditReport,
+    ChartReport,
+    Contents,
+    Findings,
+    LabFile,
+    Needs,
+    Questions,
+    Reference,
+    Resolved,
+    Shipment,
+)
+from explorable.lab.runner import Runner
 from explorable.lab.shipping import ship
 from explorable.lab.standalone import standalone
+from explorable.ledger import Ledger
 
 
-def _contents() -> Contents:
-    lab = runner.current
-    refuse_oversized_audits()
-    scope = {name: value for name, value in vars(lab.module).items() if not name.startswith("_")}
-    return Contents(
-        controls=lab_controls(),
-        experiments=[name for name, d in lab.definitions.items() if isinstance(d, Experiment)],
-        charts=[name for name, d in lab.definitions.items() if isinstance(d, Chart)],
-        constants={
-            name: value.item() if hasattr(value, "item") else value
-            for name, value in scope.items()
-            if type(value) in (str, int, float, bool) or isinstance(value, np.number)
-        },
-    )
+class Answers(Questions):
+    def __init__(self, lab: Runner) -> None:
+        self.lab = lab
 
+    def findings(self) -> Findings:
+        return probe(self.lab)
 
-def _chart(name: str) -> Chart:
-    chart = runner.current.definitions[name]
-    assert isinstance(chart, Chart)
-    return chart
+    def agreement(self, first: Findings, second: Findings) -> None:
+        require_agreement(self.lab, first, second)
 
+    def contents(self) -> Contents:
+        lab = self.lab
+        assert lab.source
+        scope = {name: v for name, v in vars(lab.source.module).items() if not name.startswith("_")}
+        return Contents(
+            controls=lab.controls(),
+            experiments=[name for name, d in lab.definitions.items() if isinstance(d, Experiment)],
+            charts=[name for name, d in lab.definitions.items() if isinstance(d, Chart)],
+            constants={
+                name: value.item() if hasattr(value, "item") else value
+                for name, value in scope.items()
+                if type(value) in (str, int, float, bool)
+                or isinstance(value, np.integer | np.floating | np.bool | np.str_)
+            },
+        )
 
-def _standalone(names: list[str], colors: dict[str, str]) -> str:
-    charts = [_chart(name) for name in names]
-    return runner.current.remember(
-        ("standalone", colors), charts, lambda: standalone(list(map(chart_report, charts)), colors)
-    )
+    def audits(self) -> list[AuditReport]:
+        return run_audits(self.lab)
 
+    def resolve(self, reference: Reference) -> Resolved:
+        return resolve(self.lab, reference)
 
-QUESTIONS: dict[str, Callable[..., Any]] = {
-    "contents": _contents,
-    "audits": run_audits,
-    "resolve": resolve,
-    "check": check_everywhere,
-    "ship": lambda keys, names: ship(keys, [chart_report(_chart(name)) for name in names]),
-    "chart": lambda name: chart_report(_chart(name)),
-    "listing": lambda names: listing([_chart(name) for name in names], follow=True),
-    "standalone": _standalone,
-}
+    def check(self, reference: Reference, spec: str) -> None:
+        check_everywhere(self.lab, reference, spec)
+
+    def ship(self, needs: Needs) -> Shipment:
+        return ship(self.lab, list(map(self.chart, needs.charts)), needs.quotes)
+
+    def chart(self, name: str) -> ChartReport:
+        return chart_report(self.lab, self.lab.definitions[name])
+
+    def listing(self, names: list[str]) -> str:
+        return listing(self.lab, [self.lab.definitions[name] for name in names], follow=True)
+
+    def standalone(self, names: list[str], colors: dict[str, str]) -> str:
+        return standalone(self.lab, list(map(self.chart, names)), colors)
 
 
 def answer(file: LabFile, question: str, arguments: tuple[Any, ...]) -> tuple[Any, Ledger]:
-    """The answer, and every file read to reach it."""
+    """The answer or the mistake, and all that the lab has depended on so far."""
     try:
-        if runner.current.file is None:
-            open_lab(file)
-        return QUESTIONS[question](*arguments), runner.current.ledger
-    except AuthorErrors:
-        raise
+        lab = running.get() or open_lab(file)
+        assert isinstance(lab, Runner)
+        outcome = getattr(Answers(lab), question)(*arguments)
+    except AuthorErrors as failure:
+        outcome = failure
     except (Exception, SystemExit) as failure:
-        error = blame(failure)
-        if error.path is None and not isinstance(failure, AuthorError):
+        outcome = blame(failure)
+        if outcome.path is None and not isinstance(failure, AuthorError):
             raise  # No line of the author's is involved, so the fault is the generator's.
-        raise error from None
+    opened = running.get()
+    return outcome, opened.source.watcher.ledger if isinstance(
+        opened, Runner
+    ) and opened.source else {}

@@ -1,10 +1,13 @@
 """Turning an exception in a lab into a message at the author's own line."""
 
+import contextlib
 import functools
 import re
 import site
+import sys
 import sysconfig
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
 
 from explorable.errors import AuthorError, suggest
@@ -16,6 +19,7 @@ _LIBRARY_FOLDERS: tuple[str | Path, ...] = (
     sysconfig.get_path("stdlib"),
     PACKAGE,
 )
+_insisted: list[AuthorError] = []
 
 
 @functools.cache
@@ -23,6 +27,27 @@ def is_authors(filename: str) -> bool:
     """False for Python's own files, installed packages and the generator."""
     path = Path(filename)
     return path.is_absolute() and not any(map(path.is_relative_to, _LIBRARY_FOLDERS))
+
+
+def insist(error: AuthorError) -> AuthorError:
+    """Locate an error that is about to be raised, and see that `insisting` raises it too."""
+    for frame, line in traceback.walk_stack(sys._getframe()):
+        if is_authors(frame.f_code.co_filename):
+            _insisted.append(error.at(Path(frame.f_code.co_filename), line))
+            break
+    return error
+
+
+@contextlib.contextmanager
+def insisting() -> Iterator[None]:
+    """Libraries swallow some errors, and carry on with a wrong answer."""
+    before = len(_insisted)
+    try:
+        yield
+    finally:
+        errors, _insisted[before:] = _insisted[before:], []
+        if errors:
+            raise errors[0]
 
 
 def blame(failure: BaseException) -> AuthorError:

@@ -1,5 +1,6 @@
 """Calling a chart function, and completing its result into a Vega-Lite spec."""
 
+import functools
 import math
 from dataclasses import replace
 from typing import Any
@@ -10,33 +11,29 @@ import numpy as np
 from explorable import limits
 from explorable.errors import AuthorError
 from explorable.formats import json_number
-from explorable.lab import own_data, runner, usage
-from explorable.lab.baking import bake, settled
+from explorable.lab import own_data, usage
+from explorable.lab.baking import Baked
 from explorable.lab.columns import Columns, as_drawn, flat, records, row_count, unbounded
 from explorable.lab.controls import Choice, Control, Point, plain_value
 from explorable.lab.definitions import Chart, Experiment
 from explorable.lab.field_types import infer_types
 from explorable.lab.filters import fixed_routes
-from explorable.lab.loading import lab_controls
 from explorable.lab.misuse import refusing_misuse
 from explorable.lab.parameters import CONTROL_PREFIX, ResultParameters, identifier, stand_in
 from explorable.lab.reports import ChartReport, TableUse
 from explorable.lab.results import Result, leaves_of, table_in
+from explorable.lab.runner import Runner
 from explorable.lab.serializing import serialized
 from explorable.lab.specs import Spec, dictionaries, lookups
 from explorable.lab.trimming import trimmed
 
 
-def chart_report(chart: Chart) -> ChartReport:
-    report = runner.current.remember("chart", [chart], lambda: _report(chart))
-    return replace(report, line=chart.line)  # Its line can move while its code stays the same.
-
-
-def _report(chart: Chart) -> ChartReport:
+@functools.cache
+def chart_report(lab: Runner, chart: Chart) -> ChartReport:
     tables: dict[str, str] = {}
     signals: dict[str, str] = {}
     sources = {s.name: s for s in chart.inputs.values() if isinstance(s, Experiment)}
-    results = {name: settled(source, source.grid.default) for name, source in sources.items()}
+    results = {name: lab.result(source, source.grid.default) for name, source in sources.items()}
     defaults = {f"{n}/{key}": v for n in results for key, v in leaves_of(results[n]).items()}
     arguments = {
         name: ResultParameters(source.name, results[source.name], tables, signals)
@@ -44,20 +41,20 @@ def _report(chart: Chart) -> ChartReport:
         else _control_parameter(name, source, signals)
         for name, source in chart.inputs.items()
     }
-    controls = lab_controls()
-    with chart.blamed():
-        with refusing_misuse():
+    controls = lab.controls()
+    with lab.leaving_data_alone([chart]), chart.blamed():
+        with lab.requiring_seeds(chart), refusing_misuse():
             drawn = chart.function(**arguments)
         if not isinstance(drawn, alt.TopLevelMixin):
             raise AuthorError(
                 f"`{chart.name}` returned {type(drawn).__name__}.", "Return an Altair chart."
             )
         drag = next((name for name, c in controls.items() if c is chart.drag), None)
-        if chart.drag and not drag:
+        if chart.drag is not None and not drag:
             raise AuthorError("The dragged point has no name.", "Define it at module level.")
         drawn = drawn.copy()
         places = {name: key.split("/") for name, key in tables.items()}
-        samples = {name: _with_rows(sources[e], entry) for name, (e, entry) in places.items()}
+        samples = {name: _with_rows(lab, sources[e], entry) for name, (e, entry) in places.items()}
         infer_types(drawn, {name: samples[name][entry] for name, (_, entry) in places.items()})
         dragged = drag and _control_parameter(drag, controls[drag], signals)
         columns = {name: table_in(leaves_of(samples[name]), places[name][1]) for name in tables}
@@ -113,18 +110,21 @@ def _control_parameter(name: str, control: Control, signals: dict[str, str]) -> 
     return stand_in(CONTROL_PREFIX + identifier(name), isinstance(control, Point))
 
 
-def _with_rows(experiment: Experiment, entry: str) -> Result:
+def _with_rows(lab: Runner, experiment: Experiment, entry: str) -> Result:
     """The default result, or another if a table is empty there and so does not show its types."""
 
     def has_rows(result: Result) -> bool:
         return row_count(table_in(leaves_of(result), entry)) > 0
 
-    default, grid = settled(experiment, experiment.grid.default), experiment.grid
+    default, grid = lab.result(experiment, experiment.grid.default), experiment.grid
     if has_rows(default):
         return default
     if experiment.live:
-        return next(filter(has_rows, (settled(experiment, s) for s in grid.samples())), default)
-    return next(filter(has_rows, (bake(experiment)[at] for at in range(grid.size))), default)
+        return next(
+            filter(has_rows, (lab.result(experiment, grid.setting(p)) for p in grid.sample())),
+            default,
+        )
+    return next(filter(has_rows, Baked.of(lab, experiment).results()), default)
 
 
 def _trim(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorable.formats import json_number
+from explorable.lab.packing import kind_of
 
 Columns = dict[str, Any]
 LARGEST_EXACT = 2**53
@@ -14,10 +15,10 @@ LARGEST_EXACT = 2**53
 
 def as_drawn(values: Any, numeric: bool = False) -> np.ndarray:
     """A float32 becomes the decimal that it prints as, and too large an integer its digits."""
-    array = np.asarray(values)
+    array: np.ndarray = np.asarray(values)
     if array.dtype.kind == "f" and array.dtype.itemsize < 8:
         return array.astype(str).astype(float)
-    if array.dtype.kind in "iu" and array.size:
+    if kind_of(array) == "int" and array.size:
         large = (array > LARGEST_EXACT) | (array < -LARGEST_EXACT)
         if large.any() and numeric:
             return array.astype(float)

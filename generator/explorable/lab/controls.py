@@ -5,14 +5,37 @@ import math
 import numbers
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from explorable import limits
 from explorable.errors import AuthorError, suggest
 from explorable.formats import format_value
+from explorable.lab.blame import insist
 
 
-class Axis:
+class NotAValue:
+    """Refuses what only a control's value can do, which would otherwise pass in silence."""
+
+    # These make NumPy and pandas leave `column == control` to the control.
+    __array_ufunc__, __pandas_priority__ = None, 10_000
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, NotAValue):
+            raise insist(used_as_value())
+        return self is other
+
+
+def _refuse(*_: object, **__: object) -> NoReturn:
+    raise insist(used_as_value())
+
+
+_USES = "bool str format hash array iter len contains index float round abs neg invert"
+_COMPARISONS, _OPERATORS = "lt le gt ge", "add sub mul truediv floordiv mod pow matmul and or"
+for _name in f"{_USES} {_COMPARISONS} {_OPERATORS} r{_OPERATORS.replace(' ', ' r')}".split():
+    setattr(NotAValue, f"__{_name}__", _refuse)
+
+
+class Axis(NotAValue):
     """One dimension of the grid of settings: a slider or a choice."""
 
     size: int
@@ -32,12 +55,6 @@ class Axis:
     @property
     def default(self) -> Any:
         return self.value(self.default_index)
-
-    def __bool__(self) -> bool:
-        raise used_as_value()
-
-    def __str__(self) -> str:
-        raise used_as_value()
 
 
 class Slider(Axis):
@@ -71,7 +88,7 @@ class Slider(Axis):
                 f"the limit is {limits.SLIDER_POSITIONS:,}.",
                 "Use a larger step.",
             )
-        self.label = label
+        self.label = label and str(label)
         self.format = format or (f".{self.decimals}f" if self.decimals <= 6 else ".4g")
         self.default_index = 0 if default is None else self._on_grid(default)
         self.text(self.default)
@@ -164,12 +181,14 @@ class Choice(Axis):
     def plain(self, value: str) -> Any:
         """What a chart or a table sees: the option itself if JSON can hold it, else its label."""
         option = self.options[value]
-        option = (
-            option.item()
-            if isinstance(option, numbers.Real) and hasattr(option, "item")
-            else option
-        )
-        return option if _is_plain(option) and option not in (math.inf, -math.inf) else value
+        # Python's own types, because a subclass such as an Enum exists only in the lab's process.
+        if isinstance(option, str):
+            return str.__str__(option)
+        if isinstance(option, bool):
+            return option
+        if isinstance(option, numbers.Integral):
+            return int(option)
+        return float(option) if _is_plain(option) and math.isfinite(option) else value
 
     def text(self, value: str) -> str:
         return value
@@ -184,7 +203,7 @@ class Choice(Axis):
         return {**vars(self), "options": {label: self.plain(label) for label in self.labels}}
 
 
-class Point:
+class Point(NotAValue):
     """A position the reader drags. It reaches a function as an array of length 2."""
 
     def __init__(self, x: Slider, y: Slider, label: str | None = None) -> None:
@@ -229,7 +248,7 @@ def plain_value(control: Control, value: Any) -> Any:
 def used_as_value() -> AuthorError:
     return AuthorError(
         "A control is used here as if it were its value.",
-        "Name the control as a parameter of this function.",
+        "To get its value, name it as a parameter of this function.",
     )
 
 

@@ -3,17 +3,32 @@
 import contextlib
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from explorable.errors import AuthorError, suggest
-from explorable.lab.blame import blame
+from explorable.lab.blame import blame, insisting, is_authors
 from explorable.lab.controls import Control, Point, Setting
 from explorable.lab.grid import Grid, describe
 from explorable.lab.results import Result, to_result
+from explorable.live import is_tracing
 
 Function = Callable[..., Any]
+
+
+class Running(Protocol):
+    """What an author's own calls need of the lab that is being built."""
+
+    def find(self, name: str) -> object: ...
+
+    def result_for_author(self, experiment: "Experiment", setting: Setting) -> Result: ...
+
+
+# None when a lab is merely imported, as in a notebook.
+running: ContextVar[Running | None] = ContextVar("running", default=None)
 
 
 class Definition:
@@ -42,13 +57,17 @@ class Definition:
         return {name: known[name] for name in parameters if name in known}
 
     @functools.cached_property
+    def sources(self) -> list["Experiment"]:
+        return [source for source in self.inputs.values() if isinstance(source, Experiment)]
+
+    @functools.cached_property
     def upstream(self) -> list["Experiment"]:
         """Every experiment this one depends on, each after those it depends on."""
         order: list[Experiment] = []
 
         def visit(definition: Definition, trail: list[Definition]) -> None:
-            for source in definition.inputs.values():
-                if isinstance(source, Experiment) and source not in order:
+            for source in definition.sources:
+                if source not in order:
                     if source in trail:
                         circle = " → ".join(step.name for step in [*trail, source])
                         raise self.error(f"Experiments go in a circle: {circle}.", "Break it.")
@@ -67,6 +86,10 @@ class Definition:
             for name, source in definition.inputs.items()
             if not isinstance(source, Experiment)
         }
+
+    def own(self, setting: Setting) -> Setting:
+        """The part of a setting that it depends on."""
+        return {name: setting[name] for name in self.controls}
 
     def accept(self, given: dict[str, Any]) -> Setting:
         for name in given.keys() - self.controls.keys():
@@ -92,7 +115,8 @@ class Definition:
     def blamed(self, setting: Setting | None = None) -> Iterator[None]:
         """Whatever goes wrong inside becomes an error at the author's line."""
         try:
-            yield
+            with insisting():
+                yield
         except Exception as failure:
             error = blame(failure).at(self.path, self.line)
             if setting and not isinstance(failure, AuthorError):
@@ -100,9 +124,13 @@ class Definition:
             raise error from None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from explorable.lab.runner import find_definition
+        return _find, (self.name,)
 
-        return find_definition, (self.name,)
+
+def _find(name: str) -> object:
+    """A definition travels to another process as its name."""
+    lab = running.get()
+    return lab and lab.find(name)
 
 
 class Experiment(Definition):
@@ -125,13 +153,28 @@ class Experiment(Definition):
 
     def __call__(self, *positional: Any, **given: Any) -> Result:
         """The result at one setting, on or off the grid. Other controls take their defaults."""
-        from explorable.lab import runner
-
         if positional:
             raise AuthorError(
                 f"`{self.name}` takes its controls by name.", f"Write {self.name}(control=value)."
             )
-        return runner.current.result(self, self.grid.default | self.accept(given))
+        setting, lab = self.grid.default | self.accept(given), running.get()
+        return lab.result_for_author(self, setting) if lab else self.afresh(setting)
+
+    def afresh(self, setting: Setting) -> Result:
+        """The result, and those that it needs, from new calls of their functions."""
+        results: dict[Experiment, Result] = {}
+        for experiment in [*self.upstream, self]:
+            with experiment.blamed(None if is_tracing() else experiment.own(setting)):
+                results[experiment] = experiment.compute(setting, lambda e, _: results[e])
+        return results[self]
+
+    def __bool__(self) -> bool:
+        if is_authors(sys._getframe(1).f_code.co_filename):
+            raise AuthorError(
+                f"`{self.name}` is used here as if it were its result.",
+                "Name the experiment as a parameter of this function.",
+            )
+        return True
 
 
 class Audit(Definition):

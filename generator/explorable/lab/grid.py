@@ -1,13 +1,13 @@
 """Every setting of some controls, in a fixed order that the page shares."""
 
-import functools
 import itertools
 import math
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from explorable import limits
 from explorable.errors import AuthorError
 from explorable.lab.controls import Choice, Control, Point, Setting
 
@@ -16,6 +16,11 @@ CORNERS, RANDOM_SAMPLES = 16, 8
 
 def describe(setting: Setting) -> str:
     return ", ".join(f"{name}={value}" for name, value in setting.items())
+
+
+def at(setting: Setting) -> str:
+    """For the end of a sentence."""
+    return f" at {describe(setting)}" if setting else ""
 
 
 class Grid:
@@ -63,12 +68,13 @@ class Grid:
     def default(self) -> Setting:
         return {name: control.default for name, control in self.free.items()} | self.pinned
 
-    def columns(self, span: range) -> dict[str, np.ndarray]:
-        """Each control's values over a run of settings, on a leading axis."""
-        positions, values = np.arange(span.start, span.stop), []
-        for axis_values in reversed(self._axis_values):
-            positions, indices = np.divmod(positions, len(axis_values))
-            values.append(axis_values[indices])
+    def columns(self, positions: Sequence[int]) -> dict[str, np.ndarray]:
+        """Each control's values at these positions, on a leading axis."""
+        rest, values = np.array(positions, int if self.size < 2**63 else object), []
+        for axis in reversed(self.axes):
+            indices, places = np.unique((rest % axis.size).astype(int), return_inverse=True)
+            values.append(np.array([axis.value(index) for index in indices.tolist()])[places])
+            rest = rest // axis.size
         columns = {
             name: np.column_stack([values.pop(), values.pop()])
             if isinstance(control, Point)
@@ -76,29 +82,53 @@ class Grid:
             for name, control in self.free.items()
         }
         for name, value in self.pinned.items():
-            columns[name] = np.broadcast_to(value, (len(span), *np.shape(value)))
+            columns[name] = np.broadcast_to(value, (len(positions), *np.shape(value)))
         return columns
 
-    def spans(self, longest: int) -> Iterator[range]:
-        """Runs of settings that cover the grid; no choice changes within one."""
-        block = math.prod(axis.size for axis in self.axes if not isinstance(axis, Choice))
-        for first in range(0, self.size, block):
-            for start in range(first, first + block, longest):
-                yield range(start, min(start + longest, first + block))
+    @property
+    def block(self) -> int:
+        """How many settings in a row share their choices."""
+        return math.prod(axis.size for axis in self.axes if not isinstance(axis, Choice))
 
-    def samples(self) -> list[Setting]:
-        """The default, the corners and a seeded sample."""
+    def spans(self, longest: int) -> list[range]:
+        """Runs of settings that cover the grid; no choice changes within one."""
+        return [
+            range(start, min(start + longest, first + self.block))
+            for first in range(0, self.size, self.block)
+            for start in range(first, first + self.block, longest)
+        ]
+
+    def runs(self, positions: Sequence[int], longest: int) -> list[Sequence[int]]:
+        """Like `spans`, for only some positions, given in order."""
+        block = self.block
+        groups = [tuple(group) for _, group in itertools.groupby(positions, lambda p: p // block)]
+        return [g[start : start + longest] for g in groups for start in range(0, len(g), longest)]
+
+    def sample(self, count: int = 0) -> list[int]:
+        """Positions in order: the default, the corners and a seeded few, or up to `count`."""
+        if count >= self.size:
+            return list(range(self.size))
         chance = random.Random(0)
         strides = [math.prod(a.size for a in self.axes[i + 1 :]) for i in range(len(self.axes))]
         ends = [(0, (a.size - 1) * stride) for a, stride in zip(self.axes, strides, strict=True)]
         if 2 ** len(ends) <= CORNERS:
-            positions = [sum(corner) for corner in itertools.product(*ends)]
+            positions = {sum(corner) for corner in itertools.product(*ends)}
         else:
-            positions = [0, self.size - 1]
-            positions += [sum(map(chance.choice, ends)) for _ in range(CORNERS - 2)]
-        positions += [chance.randrange(self.size) for _ in range(RANDOM_SAMPLES)]
-        others = map(self.setting, dict.fromkeys(positions))
-        return [self.default, *(setting for setting in others if setting != self.default)]
+            positions = {0, self.size - 1}
+            positions |= {sum(map(chance.choice, ends)) for _ in range(CORNERS - 2)}
+        default, block = self.place(self.default), self.block
+        positions.add(default)
+        if self.size // block <= limits.RECORDINGS:
+            positions.update(range(default % block, self.size, block))
+        count = min(self.size, max(count, len(positions) + RANDOM_SAMPLES))
+        while len(positions) < count:
+            positions.add(chance.randrange(self.size))
+        return sorted(positions)
+
+    def probes(self) -> list[Setting]:
+        """The few settings that every build calls afresh: the default, both ends, and one more."""
+        places = [self.place(self.default), 0, self.size - 1, random.Random(0).randrange(self.size)]
+        return [self.setting(place) for place in dict.fromkeys(places)]
 
     def refuse_over(self, limit: int, subject: str, alternative: str) -> None:
         if self.size > limit:
@@ -110,7 +140,3 @@ class Grid:
     def largest(self) -> str:
         name = max(self.free, key=lambda name: self.free[name].size)
         return f"`{name}` ({self.free[name].size:,} values)"
-
-    @functools.cached_property
-    def _axis_values(self) -> list[np.ndarray]:
-        return [np.array([axis.value(i) for i in range(axis.size)]) for axis in self.axes]

@@ -13,17 +13,17 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Number, String, Text, is_token_subtype
 
-from explorable.lab import runner
 from explorable.lab.blame import is_authors
 from explorable.lab.definitions import Definition
 from explorable.lab.outline import Outline
 from explorable.lab.private_paths import without_folders
+from explorable.lab.runner import Runner
 
 
-def listing(definitions: Sequence[Definition], follow: bool) -> str:
+def listing(lab: Runner, definitions: Sequence[Definition], follow: bool) -> str:
     """Their source as HTML; with `follow`, also all of the author's code that they mention."""
-    outline = runner.current.outline
-    assert outline
+    assert lab.source
+    outline = lab.source.outline
     if follow:
         code = "\n\n\n".join(_excerpts(outline, [d.name for d in definitions], set()))
     else:
@@ -42,7 +42,7 @@ def listing(definitions: Sequence[Definition], follow: bool) -> str:
 def _excerpts(outline: Outline, names: list[str], shown: set[tuple[Path, int]]) -> list[str]:
     """One excerpt per file: this one's first, then those of the modules it imports from."""
     text, imported = "", []
-    statements = outline.needed(names, effects=False)
+    statements = outline.needed(names)
     used = {n.id for s in statements for n in ast.walk(s) if isinstance(n, ast.Name)} | set(names)
     used |= {n.arg for s in statements for n in ast.walk(s) if isinstance(n, ast.arg)}
     for statement in statements:

@@ -19,7 +19,7 @@ import numpy as np
 from altair.expr.core import OperatorMixin
 
 from explorable.errors import AuthorError
-from explorable.lab.blame import is_authors
+from explorable.lab.blame import insist, is_authors
 
 Misuse = tuple[str, str]
 TESTED = (
@@ -53,8 +53,6 @@ _OPERATORS: dict[Any, Any] = {
         "absolute:abs equal:eq not_equal:ne less:lt less_equal:le greater:gt greater_equal:ge",
     )
 }
-# Libraries swallow some errors, and carry on with a wrong answer.
-_refused: list[AuthorError] = []
 
 
 def refusal(misuse: Misuse) -> AuthorError:
@@ -67,24 +65,19 @@ def refuse(misuse: Misuse) -> None:
     frame: FrameType | None = sys._getframe(1)
     while frame and not frame.f_code.co_filename.startswith(_ALTAIR):
         if is_authors(frame.f_code.co_filename):
-            _refused.append(refusal(misuse).at(Path(frame.f_code.co_filename), frame.f_lineno))
-            raise _refused[-1]
+            raise insist(refusal(misuse))
         frame = frame.f_back
 
 
 @contextlib.contextmanager
 def refusing_misuse() -> Iterator[None]:
     _guard_altair()
-    _refused.clear()
     try:
         yield
     except (TypeError, AttributeError) as failure:
         if re.search(r"\b(StandIn|Parameter|[A-Z]\w+Expression)\b", str(failure)):
             raise refusal(COMPUTED).with_traceback(failure.__traceback__) from None
         raise
-    finally:
-        if _refused:
-            raise _refused[0]
 
 
 @functools.cache

@@ -1,18 +1,14 @@
-"""A lab's source as statements: which of them a result depends on, and which are mistakes."""
+"""A module's source as statements."""
 
 import ast
-import re
-from collections.abc import Iterable, Iterator
+import copy
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
-from explorable.cache import digest
 from explorable.errors import AuthorError
+from explorable.ledger import digest
 
 _DECORATORS = {"experiment", "audit", "chart"}
-# With these, code can reach a name without spelling it.
-_REFLECTION = {"globals", "locals", "vars", "eval", "exec", "sys", "inspect"}
-_UNSEEDED = re.compile(r"(.*\.)?(default_rng|RandomState|Random)\((seed=)?(None)?\)")
-_GLOBAL_DRAW = re.compile(r"((np|numpy)\.)?random\.(?!default_rng|seed)[a-z_]+")
 
 
 class Outline:
@@ -20,23 +16,38 @@ class Outline:
         self.source, self.path = source, path
         self.statements = ast.parse(source, path).body
 
-    def fingerprint(self, names: Iterable[str]) -> str:
-        """Changes with any code that could affect these names, and not with unrelated charts."""
-        return digest([ast.dump(statement) for statement in self.needed(names, effects=True)])
+    def digest(self, decorators: Container[str], except_at: Container[int] = ()) -> str:
+        """Of its code, less the bodies of functions with these decorators, which none can call."""
+        statements = []
+        for statement in self.statements:
+            if isinstance(statement, ast.FunctionDef) and len(statement.decorator_list) == 1:
+                [decorator] = statement.decorator_list
+                if _root(decorator) in decorators and decorator.lineno not in except_at:
+                    statement = copy.copy(statement)
+                    statement.body = []
+            statements.append(ast.dump(statement))
+        return digest(statements)
 
-    def needed(self, names: Iterable[str], effects: bool) -> list[ast.stmt]:
+    def texts(self) -> set[str]:
+        """Its string literals."""
+        nodes = (node for statement in self.statements for node in ast.walk(statement))
+        return {n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)}
+
+    def line_that_sets(self, name: str) -> int | None:
+        """The first place where a module-level name gets a value, other than by an import."""
+        for statement in self.statements:
+            for node in [] if isinstance(statement, ast.FunctionDef) else ast.walk(statement):
+                if isinstance(node, ast.Name) and node.id == name:
+                    return node.lineno
+        return None
+
+    def needed(self, names: Iterable[str]) -> list[ast.stmt]:
         """The statements that define these names and all they mention, in file order."""
-        mentioned = set(names)
-        kept = {s for s in self.statements if effects and not _only_defines(s)}
-        waiting = list(kept)
-        while True:
-            mentioned.update(name for statement in waiting for name in _mentions(statement))
-            if effects and mentioned & _REFLECTION:
-                return self.statements
-            waiting = [s for s in self.statements if s not in kept and _binds(s) & mentioned]
-            if not waiting:
-                return [statement for statement in self.statements if statement in kept]
-            kept.update(waiting)
+        mentioned, kept = set(names), set[ast.stmt]()
+        while more := [s for s in self.statements if s not in kept and _binds(s) & mentioned]:
+            kept.update(more)
+            mentioned.update(name for statement in more for name in _mentions(statement))
+        return [statement for statement in self.statements if statement in kept]
 
     def text(self, statement: ast.stmt) -> str:
         first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
@@ -53,21 +64,9 @@ class Outline:
                     self.path,
                     statement.lineno,
                 )
-            if isinstance(statement, ast.FunctionDef):
-                if _DECORATORS & set(map(_root, statement.decorator_list)):
-                    marked.add(statement.name)
-                continue
-            for call in _calls(statement):
-                drawn = (
-                    _GLOBAL_DRAW.fullmatch(ast.unparse(call.func)) and "seed(" not in self.source
-                )
-                if drawn or _UNSEEDED.fullmatch(ast.unparse(call)):
-                    yield AuthorError(
-                        "This generator has no seed, so every build would give different numbers.",
-                        "Draw from np.random.default_rng(0).",
-                        self.path,
-                        call.lineno,
-                    )
+            decorators = statement.decorator_list if isinstance(statement, ast.FunctionDef) else []
+            if _DECORATORS & set(map(_root, decorators)):
+                marked.update(_binds(statement))
 
 
 def _binds(statement: ast.stmt) -> set[str]:
@@ -81,27 +80,10 @@ def _binds(statement: ast.stmt) -> set[str]:
     return set()
 
 
-def _only_defines(statement: ast.stmt) -> bool:
-    """True if running it can do nothing but bind its names."""
-    if isinstance(statement, ast.FunctionDef):
-        return set(map(_root, statement.decorator_list)) <= _DECORATORS
-    if isinstance(statement, ast.ImportFrom):
-        return (statement.module or "").split(".")[0] in ("explorable", "altair")
-    if isinstance(statement, ast.Assign):
-        plain = all(isinstance(target, ast.Name) for target in statement.targets)
-        harmless = {"alt", "Slider", "Choice", "Point"}
-        return plain and set(map(_root, _calls(statement))) <= harmless
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-
-
 def _mentions(tree: ast.AST) -> set[str]:
     nodes = list(ast.walk(tree))
     names = {node.id for node in nodes if isinstance(node, ast.Name)}
     return names | {node.arg for node in nodes if isinstance(node, ast.arg)}
-
-
-def _calls(tree: ast.AST) -> list[ast.Call]:
-    return [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
 
 
 def _root(node: ast.expr) -> str:

@@ -1,34 +1,42 @@
 """Values named in prose: their text at the default, and how the page finds them elsewhere."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from explorable import limits
-from explorable.errors import AuthorError, suggest
+from explorable.errors import AuthorError
 from explorable.formats import format_value
-from explorable.lab import runner
-from explorable.lab.baking import bake, refuse_oversized, settled
+from explorable.lab.arrays import to_array
+from explorable.lab.baking import Baked
 from explorable.lab.controls import Control, Point, Setting, plain_value
 from explorable.lab.definitions import Experiment
-from explorable.lab.grid import Grid, describe
-from explorable.lab.loading import lab_controls
-from explorable.lab.recording import recorded
-from explorable.lab.replaying import replayed_leaves
-from explorable.lab.reports import Reference, Resolved
-from explorable.lab.results import leaves_of, table_in
-from explorable.lab.shipping import BYTES_AS_TEXT, encode
+from explorable.lab.grid import Grid, at
+from explorable.lab.keys import Key
+from explorable.lab.packing import BYTES_AS_TEXT, encode
+from explorable.lab.picking import follow, pick, reads_labels, take_name
+from explorable.lab.reports import Quote, Reference, Resolved
+from explorable.lab.results import Result, columns_of, entry_of, is_labelled
+from explorable.lab.runner import Runner
+from explorable.ledger import digest
+
+# Up to this many, a baked value is tried at every combination of its own and its indices' settings.
+_EVERY_COMBINATION = 20_000
 
 
 @dataclass
 class Lookup:
-    """A reference checked against the lab: an array from one source, and indices into it."""
+    """A reference checked against the lab: what Python picks, and what the page then indexes."""
 
+    lab: Runner
+    # None if no control affects what Python picks.
     source: Experiment | Control | None
     name: str
+    path: tuple[Any, ...]
     default: Any
-    indices: list[Any]
+    indices: list["int | Lookup"]
 
     @property
     def parts(self) -> list["Lookup"]:
@@ -44,119 +52,152 @@ class Lookup:
                 found[part.name] = part.source
         return found
 
-    def value(self, setting: Setting | None = None, exact: bool = True) -> Any:
-        """Unless `exact`, a live entry may give any value of the right shape and type."""
-        array = self.default
+    def value(self, setting: Setting | None = None) -> Any:
+        picked = self.default
         if setting is not None and isinstance(self.source, Experiment):
-            array = _array_at(self.source, self.name, setting, exact)
+            picked = pick(self.lab.result(self.source, setting), self.path)
         elif setting is not None and isinstance(self.source, Control):
-            array = plain_value(self.source, setting[self.name])
-        indices = tuple(i.value(setting) if isinstance(i, Lookup) else i for i in self.indices)
-        try:
-            return np.asarray(np.asarray(array)[indices]).tolist()
-        except IndexError as error:
-            where = f" at {describe(setting)}" if setting else ""
+            picked = plain_value(self.source, setting[self.name])
+        indices = [i.value(setting) if isinstance(i, Lookup) else i for i in self.indices]
+        if any(isinstance(index, bool | list) for index in indices):
             raise AuthorError(
-                f"`{self.name.replace('/', '.')}` has shape {np.shape(array)}, so it has no "
-                f"element {list(indices)}{where}.",
-                "Lengthen the array or narrow the control."
-                if "out of bounds" in str(error)
-                else "Give one whole number for each axis.",
-            ) from None
+                f"An index into `{self.name}` is a truth value or a whole array.",
+                "Give one whole number for each axis, or select in the lab.",
+            )
+        if indices and reads_labels(picked, indices[0]) != self._by_label:
+            raise AuthorError(
+                f"`{self.name}` has labels at only some settings.", "Index it with .iloc[…]."
+            )
+        return np.asarray(to_array(self.name, follow(self.name, picked, indices))).tolist()
 
-    def recipe(self) -> dict[str, Any]:
-        indices = [i.recipe() if isinstance(i, Lookup) else i for i in self.indices]
-        if isinstance(self.source, Experiment):
-            return {"key": f"{self.source.name}/{self.name}", "indices": indices}
+    def recipe(self) -> tuple[dict[str, Any], list[Quote]]:
+        """For values.js, with the results that it reads; the first is this value's own."""
+        recipe, quotes = self._origin(self.path, self.default)
+        if self._by_label:
+            recipe["labels"], more = self._origin((*self.path, "index"), self.default.index)
+            quotes += more
+        recipe["indices"] = []
+        for index in self.indices:
+            part, more = index.recipe() if isinstance(index, Lookup) else (index, [])
+            recipe["indices"].append(part)
+            quotes += more
+        return recipe, quotes
+
+    @functools.cached_property
+    def _by_label(self) -> bool:
+        first = self.indices[0] if self.indices else None
+        index = first.value() if isinstance(first, Lookup) else first
+        return first is not None and reads_labels(self.default, index)
+
+    def _origin(self, path: tuple[Any, ...], default: Any) -> tuple[dict[str, Any], list[Quote]]:
         if self.source is None:
-            return {"constant": encode(self.default), "indices": indices}
-        return {"control": self.name, "indices": indices}
+            if (size := BYTES_AS_TEXT * np.size(default)) > limits.PAGE_BYTES:
+                raise limits.page_too_large(size)
+            return {"constant": encode(to_array(self.name, default))}, []
+        if not isinstance(self.source, Experiment):
+            return {"control": self.name}, []
+        # Of a baked result only what is picked is published, under a name of its own.
+        leaf = "/".join(path) if self.source.live else f"#{digest(path)[:8]}"
+        key = Key.of(self.source.name, leaf)
+        known = tuple(index if isinstance(index, int) else None for index in self.indices)
+        return {"key": key}, [Quote(key, path, known)]
 
 
-def resolve(reference: Reference) -> Resolved:
-    lookup = _lookup(reference)
+def resolve(lab: Runner, reference: Reference) -> Resolved:
+    lookup = _lookup(lab, reference)
     if not lookup.controls:
         return Resolved(lookup.value(), None)
-    if any(isinstance(i, slice) for part in lookup.parts for i in part.indices):
-        raise AuthorError(
-            "A value that follows the controls cannot be sliced.", "Pick one element."
-        )
-    for part in lookup.parts:
-        if (
-            part.source is None
-            and (size := BYTES_AS_TEXT * np.size(part.default)) > limits.PAGE_BYTES
-        ):
-            raise limits.page_too_large(size)
-    keys = [f"{p.source.name}/{p.name}" for p in lookup.parts if isinstance(p.source, Experiment)]
-    return Resolved(lookup.value(), lookup.recipe(), tuple(keys), tuple(lookup.controls))
+    value = lookup.value()
+    recipe, quotes = lookup.recipe()
+    return Resolved(value, recipe, tuple(quotes), tuple(lookup.controls))
 
 
-def check_everywhere(reference: Reference, spec: str) -> None:
+def check_everywhere(lab: Runner, reference: Reference, spec: str) -> None:
     """The value exists and suits its format at the controls' ends, and at every baked setting."""
-    lookup = _lookup(reference)
-    grid = Grid(lookup.controls)
-    settings = grid.samples()
+    lookup = _lookup(lab, reference)
+    grid, baked = Grid(lookup.controls), []
     for part in lookup.parts:
         if isinstance(part.source, Experiment) and not part.source.live:
-            refuse_oversized(part.source, limits.SHIPPED_BYTES, part.name.__eq__)
-            baked, own = bake(part.source), part.source.grid
-            arrays = [np.asarray(leaves.get(part.name)) for leaves in baked.leaves]
-            if part is not lookup or len({(a.shape, a.dtype.kind) for a in arrays}) > 1:
-                ends = [grid.setting(0), grid.setting(grid.size - 1)]
-                settings += [end | own.setting(at) for at in range(own.size) for end in ends]
+            baked.append(Baked.of(lab, part.source))
+            baked[-1].refuse_over(limits.SHIPPED_BYTES, functools.partial(_picked, part))
+            baked[-1].results()
+    replayed = any(isinstance(p.source, Experiment) and p.source.live for p in lookup.parts)
+    whole = not replayed and grid.size <= _EVERY_COMBINATION
+    settings = [grid.setting(place) for place in grid.sample(grid.size if whole else 0)]
+    for own in [] if whole or replayed else [each.grid for each in baked]:
+        ends = [grid.setting(0), grid.setting(grid.size - 1)] if own.size < grid.size else [{}]
+        settings += [end | own.setting(place) for place in range(own.size) for end in ends]
     for setting in settings:
         try:
-            format_value(lookup.value(setting, exact=False), spec)
-        except KeyError as missing:
+            format_value(lookup.value(setting), spec)
+        except AuthorError as error:
+            if error.path is None:
+                error.cause = f"{error.cause.removesuffix('.')}{at(setting)}."
+            raise
+
+
+def _picked(lookup: Lookup, result: Result) -> dict[str, Any]:
+    try:
+        return {lookup.name: to_array(lookup.name, pick(result, lookup.path))}
+    except AuthorError:
+        return {}  # Reported later, with its setting.
+
+
+def _lookup(lab: Runner, reference: Reference) -> Lookup:
+    steps = [_settled(lab, step) for step in reference.path]
+    experiment = lab.definitions.get(reference.root)
+    if not isinstance(experiment, Experiment):
+        control = lab.controls()[reference.root]
+        if isinstance(control, Point) and steps[:1] in (["x"], ["y"]):
+            steps[0] = "xy".index(steps[0])
+        default = plain_value(control, control.default)
+        return Lookup(lab, control, reference.root, (), default, _indices(reference.root, steps))
+    setting = experiment.grid.default | experiment.accept(dict(reference.pinned or ()))
+    result = lab.result(experiment, setting)
+    source = experiment if reference.pinned is None and experiment.controls else None
+    path: list[Any] = [take_name(steps, reference.root, "entry", list(result))]
+    if (columns := columns_of(entry_of(result, path[0]))) is not None:
+        path.append(take_name(steps, path[0], "column", list(columns)))
+    name = ".".join(path)
+    if source and source.live:
+        steps = steps[1:] if steps[:1] in (["iloc"], ["values"]) else steps
+        if is_labelled(pick(result, path)) and len(steps) + len(path) == len(reference.path):
             raise AuthorError(
-                f"There is no entry {missing} at {describe(setting)}.",
-                "Return it at every setting.",
-            ) from None
+                f"`{name}` has labels, which a live experiment's entries lose in the page.",
+                "Return it from an experiment without live=True, or index it with .iloc[…].",
+            )
+        default = to_array(name, pick(result, path))
+        return Lookup(lab, source, name, tuple(path), default, _indices(name, steps))
+    while steps and not _moves(steps[0]):
+        path.append(steps.pop(0))
+    if steps and path[-1] == "loc":
+        path.pop()
+    return Lookup(lab, source, name, tuple(path), pick(result, path), _indices(name, steps))
 
 
-def _lookup(reference: Reference) -> Lookup:
-    path = list(reference.path)
-    experiment = runner.current.definitions.get(reference.root)
-    source: Experiment | Control | None
-    if isinstance(experiment, Experiment):
-        setting = experiment.grid.default | experiment.accept(dict(reference.pinned or ()))
-        source = experiment if reference.pinned is None and experiment.controls else None
-        leaves = leaves_of(settled(experiment, setting))
-        name = _take_name(path, reference.root, "entry", [key.split("/")[0] for key in leaves])
-        if name not in leaves:
-            name += "/" + _take_name(path, name, "column", list(table_in(leaves, name)))
-        default = leaves[name]
-    else:
-        name, source = reference.root, lab_controls()[reference.root]
-        default = plain_value(source, source.default)
-        if isinstance(source, Point) and path[:1] in (["x"], ["y"]):
-            path[0] = "xy".index(path[0])
-    indices = [index for step in path for index in (step if isinstance(step, tuple) else [step])]
+def _settled(lab: Runner, step: Any) -> Any:
+    """With each reference in it looked up, and replaced by its value if no control affects that."""
+    if isinstance(step, tuple):
+        return tuple(_settled(lab, part) for part in step)
+    if not isinstance(step, Reference):
+        return step
+    lookup = _lookup(lab, step)
+    return lookup if lookup.controls else lookup.value()
+
+
+def _moves(step: Any) -> bool:
+    return any(map(_moves, step)) if isinstance(step, tuple) else isinstance(step, Lookup)
+
+
+def _indices(name: str, steps: list[Any]) -> list["int | Lookup"]:
+    """What the page does itself, where `m[i, j]` and `m[i][j]` are the same."""
+    indices = [index for step in steps for index in (step if isinstance(step, tuple) else [step])]
     for index in indices:
         if isinstance(index, str):
             raise AuthorError(f"`{name}` has no `{index}`.", "Compute it in the lab, as an entry.")
-    indices = [_lookup(i) if isinstance(i, Reference) else i for i in indices]
-    return Lookup(source, name, default, indices)
-
-
-def _take_name(path: list[Any], owner: str, kind: str, known: list[str]) -> str:
-    if not path or not isinstance(path[0], str):
-        raise AuthorError(f"Say which {kind} of `{owner}` to show.", suggest("", set(known)))
-    if path[0] not in known:
-        raise AuthorError(f"`{owner}` has no {kind} `{path[0]}`.", suggest(path[0], set(known)))
-    return str(path.pop(0))
-
-
-def _array_at(experiment: Experiment, key: str, setting: Setting, exact: bool) -> Any:
-    """As the page will have it, so without calling the author's function."""
-    at = experiment.grid.place(setting)
-    if not experiment.live:
-        return bake(experiment).leaves[at][key]
-    recording = recorded(experiment, setting).recording
-    if key in recording.constants:
-        return recording.constants[key]
-    if not exact:
-        return np.zeros(*recording.outputs[key])
-    return replayed_leaves([experiment], experiment.grid, range(at, at + 1))[experiment.name][0][
-        key
-    ]
+        if not isinstance(index, int | Lookup):
+            raise AuthorError(
+                "A value that follows the controls cannot be sliced here.",
+                "Pick one element, with a whole number for each axis.",
+            )
+    return indices

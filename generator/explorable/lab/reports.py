@@ -1,11 +1,12 @@
 """What passes between the build and a lab's process: plain data, readable without NumPy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from explorable.cache import Cache
 from explorable.lab.controls import Control
+from explorable.lab.keys import Key
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,20 @@ class LabFile:
     # A digest of the data files beside it and of the modules it could import.
     surroundings: str
     cache: Cache
+    environment: dict[str, str] = field(default_factory=dict)
+    # In the process that runs a changed lab again, to see whether it repeats itself.
+    second: bool = False
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Digests of what a lab was found to be, and to give, when it was run afresh."""
+
+    code: str
+    # Each by name: module-level data, experiments at a few settings, and charts and audits.
+    data: dict[str, str]
+    results: dict[str, str]
+    others: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -41,11 +56,32 @@ class Reference:
 
 
 @dataclass(frozen=True)
+class Quote:
+    """Part of an experiment's results that a sentence reads."""
+
+    key: Key
+    # What Python picks: an entry, perhaps a column, and further steps.
+    path: tuple[Any, ...]
+    # What the page then picks from that; None stands for an index that follows the controls.
+    indices: tuple[int | None, ...]
+    # None if it is not shown, but is the index of another.
+    format: str | None = None
+
+
+@dataclass(frozen=True)
+class Needs:
+    """All that a page reads of its lab's results."""
+
+    charts: list[str]
+    quotes: list[Quote]
+
+
+@dataclass(frozen=True)
 class Resolved:
     default: Any
     # How the page finds the value at other settings; None if no control affects it.
     recipe: dict[str, Any] | None
-    keys: tuple[str, ...] = ()
+    quotes: tuple[Quote, ...] = ()
     controls: tuple[str, ...] = ()
 
 
@@ -97,18 +133,51 @@ class AuditReport:
     claim: str
     pinned: str
     settings: int
+    # The settings at which the author's own functions were called, rather than replayed.
+    direct: int
     checks: int
     passed: int
     source: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Shipment:
     """The results a page needs: what it reads at once, and pieces it loads when they are due."""
 
-    experiments: dict[str, Any]
-    pieces: dict[str, bytes]
-    # How the replays compared with the author's functions.
-    samples: int
-    largest_error: float
-    sensitive: int
+    experiments: dict[str, Any] = field(default_factory=dict)
+    pieces: dict[str, bytes] = field(default_factory=dict)
+    # For the author: the names of the data in it.
+    carried: list[str] = field(default_factory=list)
+    # Of its live experiments' settings: all, those at which the page's replay was compared with
+    # the function, and those at which the page takes Python's results.
+    settings: int = 0
+    samples: int = 0
+    corrected: int = 0
+    # A site's own audits.html may show these two. Where a run is sensitive it is now corrected.
+    largest_error, sensitive = 1e-6, 0
+
+
+class Questions(Protocol):
+    """What a build may ask of a lab's process."""
+
+    def findings(self) -> Findings: ...
+
+    def agreement(self, first: Findings, second: Findings) -> None:
+        """Raises unless two processes found the same."""
+
+    def contents(self) -> Contents: ...
+
+    def audits(self) -> list[AuditReport]: ...
+
+    def resolve(self, reference: Reference) -> Resolved: ...
+
+    def check(self, reference: Reference, spec: str) -> None:
+        """Raises unless the value exists, and suits its format, at every setting."""
+
+    def ship(self, needs: Needs) -> Shipment: ...
+
+    def chart(self, name: str) -> ChartReport: ...
+
+    def listing(self, names: list[str]) -> str: ...
+
+    def standalone(self, names: list[str], colors: dict[str, str]) -> str: ...

@@ -1,16 +1,18 @@
 """What an experiment returns: named entries, each a number, a string, an array or a table."""
 
-import numbers
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from explorable.errors import AuthorError, suggest
-from explorable.live import as_array, is_traced
+from explorable.lab.arrays import to_array
 
 # A result taken apart into arrays, keyed "entry" or "entry/column".
 Leaves = dict[str, Any]
+# Bytes. Comparing a smaller entry with the default's would cost more than storing it.
+_WORTH_SHARING = 2000
 
 
 class Table(dict[str, Any]):
@@ -48,6 +50,36 @@ class Result:
         return f"{self._name}({self._entries!r})"
 
 
+def apart_from(result: Result, default: Result) -> tuple[dict[str, Any], int]:
+    """Its entries, with `...` for each large one that equals the default's, and their size."""
+    entries, total = dict(result._entries), 0
+    for name, entry in result._entries.items():
+        size = size_in_bytes(leaves_of(result, [name]))
+        if size > _WORTH_SHARING and _are_equal(entry, default._entries.get(name)):
+            entries[name] = ...
+        else:
+            total += size
+    return entries, total
+
+
+def sharing_with(default: Result, entries: dict[str, Any]) -> Result:
+    """Undoes `apart_from`."""
+    filled = {name: default._entries[name] if e is ... else e for name, e in entries.items()}
+    return Result(default._name, filled)
+
+
+def _are_equal(first: Any, second: Any) -> bool:
+    if type(first) is not type(second):
+        return False
+    if isinstance(first, dict):
+        return list(first) == list(second) and all(map(_are_equal, first.values(), second.values()))
+    if hasattr(first, "equals"):
+        return bool(first.equals(second))
+    if isinstance(first, np.ma.MaskedArray):
+        return False
+    return getattr(first, "dtype", None) == getattr(second, "dtype", None) and same(first, second)
+
+
 def to_result(name: str, returned: object) -> Result:
     if isinstance(returned, Result):
         return Result(name, returned._entries)
@@ -62,16 +94,51 @@ def to_result(name: str, returned: object) -> Result:
     return Result(name, {key: _entry(f"{name}.{key}", value) for key, value in returned.items()})
 
 
-def leaves_of(result: Result) -> Leaves:
+def entry_of(result: Result, name: str) -> Any:
+    """Without the copy that a read makes, so not to be changed."""
+    return result._entries[name] if name in result._entries else result[name]
+
+
+def leaves_of(result: Result, only: Container[str] | None = None) -> Leaves:
+    """As the page can hold them. `only` names the entries that are wanted."""
     leaves = {}
     for name, entry in result._entries.items():
-        if _is_frame(entry):
-            entry = {str(c): _array(f"{name}.{c}", entry[c]) for c in entry.columns}
-        if isinstance(entry, dict):
-            leaves.update({f"{name}/{column}": values for column, values in entry.items()})
+        if only is not None and name not in only:
+            continue
+        columns = columns_of(entry)
+        if columns is None:
+            leaves[name] = to_array(name, entry)
         else:
-            leaves[name] = entry
+            leaves |= {f"{name}/{c}": to_array(f"{name}.{c}", v) for c, v in columns.items()}
     return leaves
+
+
+def columns_of(entry: Any) -> dict[str, Any] | None:
+    """A table's columns. A pandas index with a name, as groupby leaves, is one of them."""
+    if not _is_frame(entry):
+        return entry if isinstance(entry, dict) else None
+    index = getattr(entry, "index", None)
+    levels = [name for name in getattr(index, "names", ()) if name is not None]
+    columns = {str(name): index.get_level_values(name).to_series(index=index) for name in levels}  # type: ignore[union-attr]
+    return columns | {str(name): entry[name] for name in entry.columns}
+
+
+def is_labelled(value: Any) -> bool:
+    """Whether it is a pandas Series whose labels are not simply its positions."""
+    if not hasattr(type(value), "iloc") or _is_frame(value):
+        return False
+    index = value.index
+    return index.dtype.kind not in "iu" or not np.array_equal(index, np.arange(len(index)))
+
+
+def first_difference(first: Result, second: Result) -> str | None:
+    """The key of a leaf in which they differ."""
+    one, other = leaves_of(first), leaves_of(second)
+    return next((key for key in one | other if not same(one.get(key), other.get(key))), None)
+
+
+def size_in_bytes(leaves: Leaves) -> int:
+    return sum(max(8 * np.size(v), getattr(v, "nbytes", 0)) for v in leaves.values())
 
 
 def from_leaves(name: str, leaves: Leaves) -> Result:
@@ -85,10 +152,16 @@ def from_leaves(name: str, leaves: Leaves) -> Result:
     return Result(name, entries)
 
 
-def with_frames_of(original: Result, rebuilt: Result) -> Result:
-    """`rebuilt`, with each table that was a DataFrame in `original` a DataFrame again."""
-    frames = {name: entry for name, entry in original._entries.items() if _is_frame(entry)}
-    return Result(rebuilt._name, rebuilt._entries | frames)
+def with_entries_of(original: Result, rebuilt: Result, names: Container[str]) -> Result:
+    """`rebuilt`, but those of the named entries that say more than arrays can are as they were."""
+
+    def is_rich(entry: Any) -> bool:
+        if isinstance(entry, dict):
+            return any(map(is_rich, entry.values()))
+        return _is_frame(entry) or _says_more(entry)
+
+    rich = {name: e for name, e in original._entries.items() if name in names and is_rich(e)}
+    return Result(rebuilt._name, rebuilt._entries | rich)
 
 
 def table_in(leaves: Leaves, entry: str) -> dict[str, Any]:
@@ -96,84 +169,57 @@ def table_in(leaves: Leaves, entry: str) -> dict[str, Any]:
     return {key.removeprefix(prefix): v for key, v in leaves.items() if key.startswith(prefix)}
 
 
-def flat_columns(table: dict[str, Any]) -> dict[str, np.ndarray]:
-    """A table's columns broadcast and flattened, one element to a row."""
-    return dict(zip(table, map(np.ravel, np.broadcast_arrays(*table.values())), strict=True))
+def _common_shape(table: dict[str, Any]) -> tuple[int, ...]:
+    return np.broadcast_shapes(*{getattr(column, "shape", ()) for column in table.values()})
 
 
 def same(first: Any, second: Any) -> bool:
     first, second = np.asarray(first), np.asarray(second)
     kind = first.dtype.kind
+    if kind == second.dtype.kind == "O":
+        return repr(first.tolist()) == repr(second.tolist())
     return kind == second.dtype.kind and np.array_equal(first, second, equal_nan=kind == "f")
 
 
 def _entry(name: str, value: Any) -> Any:
     if _is_frame(value):
-        # A pandas index with a name, as groupby leaves, is data.
-        named = any(getattr(getattr(value, "index", None), "names", ()))
-        frame = value.reset_index() if named else _copy(value)
-        leaves_of(Result(name, {name: frame}))  # So that a bad column is blamed on its experiment.
-        return frame
+        if len(set(map(str, value.columns))) < len(value.columns):
+            raise AuthorError(f"Two columns of `{name}` have one name.", "Rename one.")
+        leaves_of(Result(name, {name: value}))  # So that a bad column is blamed on its experiment.
+        return _copy(value)
     if not isinstance(value, Mapping):
-        return _array(name, value)
-    table = Table({str(key): _array(f"{name}.{key}", column) for key, column in value.items()})
-    shapes = {key: getattr(column, "shape", ()) for key, column in table.items()}
+        return _kept(name, value)
+    table = Table({str(key): _kept(f"{name}.{key}", column) for key, column in value.items()})
     try:
-        np.broadcast_shapes(*shapes.values())
+        _common_shape(table)
     except ValueError:
-        listed = ", ".join(f"`{key}` {shape}" for key, shape in shapes.items())
+        listed = ", ".join(f"`{key}` {np.shape(column)}" for key, column in table.items())
         raise AuthorError(
             f"The columns of `{name}` do not broadcast against each other: {listed}.",
             "Give them one length, or add an axis with column[:, None].",
         ) from None
+    indexes = [column.index for column in value.values() if hasattr(type(column), "iloc")]
+    if any(not i.equals(indexes[0]) and set(i) == set(indexes[0]) for i in indexes[1:]):
+        raise AuthorError(
+            f"The columns of `{name}` have the same labels in different orders.",
+            "Pair them by label with pd.DataFrame({…}), or by position with .to_numpy().",
+        )
     return table
 
 
-def _array(name: str, value: Any) -> Any:
-    if isinstance(value, str | float):
-        return value
-    try:
-        array = as_array(value)
-    except ValueError:
-        raise AuthorError(
-            f"The rows of `{name}` differ in length.", "Pad them, or make it a table."
-        ) from None
-    if is_traced(array):
-        return array
-    if array.dtype.kind == "O":
-        array = _from_objects(name, array)
-    elif array.dtype.kind == "M":
-        array = np.datetime_as_string(array.astype("datetime64[ms]"))
-    elif array.dtype.kind not in "biufU":
-        raise AuthorError(
-            f"`{name}` holds {array.dtype} values, which a page cannot show.",
-            "Return real numbers, booleans or text.",
-        )
-    return array.copy() if array.ndim else array[()]
+def _kept(name: str, value: Any) -> Any:
+    """The value as other functions will read it."""
+    array = to_array(name, value)
+    if _says_more(value):
+        return _copy(value)
+    return array.copy() if isinstance(array, np.ndarray) else array
 
 
-def _from_objects(name: str, array: np.ndarray) -> np.ndarray:
-    """Object arrays come from DataFrames and from lists with gaps."""
-    items = [
-        None if str(v) in ("nan", "<NA>", "NaT") and not isinstance(v, str) else v
-        for v in array.flat
-    ]
-    present = [item for item in items if item is not None]
-    if array.ndim or present:
-        if all(isinstance(item, numbers.Real) for item in present):
-            return np.array(items, dtype=float).reshape(array.shape)
-        if all(isinstance(item, str) or hasattr(item, "isoformat") for item in present):
-            texts = [v if v is None or isinstance(v, str) else v.isoformat() for v in items]
-            return np.array(texts, dtype=object).reshape(array.shape)
-    found = " and ".join(sorted({type(item).__name__ for item in present})) or "None"
-    if found == "dict":
-        raise AuthorError(
-            f"`{name}` is a list of rows.", "Return a dict of columns, or a DataFrame."
-        )
-    raise AuthorError(
-        f"`{name}` holds {found}.",
-        "Use numbers (np.nan for none) or text, of one kind; .astype(str) turns labels into text.",
-    )
+def _says_more(value: Any) -> bool:
+    """Whether a plain array would lose its labels, its mask or its exactness."""
+    if isinstance(value, np.ndarray | np.generic):
+        return isinstance(value, np.ma.MaskedArray)
+    return type(value) is Fraction or is_labelled(value)
 
 
 def _is_frame(value: object) -> bool:

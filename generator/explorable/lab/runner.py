@@ -1,172 +1,270 @@
-"""Running one lab's functions: once, from the cache, or over many settings on every core."""
+"""Calling one lab's functions, and making sure that each call can be relied on."""
 
+import ast
+import collections
 import contextlib
 import functools
-import sys
+import inspect
+import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-from tqdm import tqdm
-
-from explorable.cache import Ledger
-from explorable.lab.controls import Setting
-from explorable.lab.definitions import Definition, Experiment
+from explorable.errors import AuthorError
+from explorable.lab import definitions
+from explorable.lab.chance import Chance
+from explorable.lab.controls import Choice, Control, Setting
+from explorable.lab.definitions import Audit, Definition, Experiment
+from explorable.lab.grid import at
 from explorable.lab.outline import Outline
 from explorable.lab.reports import LabFile
-from explorable.lab.results import Result
-from explorable.processes import CORES, start_lab_pool, stop_pool
+from explorable.lab.results import Result, first_difference
+from explorable.lab.shared_data import Name, SharedData, data_digest
+from explorable.lab.watching import Watcher
+from explorable.ledger import digest
+from explorable.live import is_tracing
 
-if TYPE_CHECKING:
-    from explorable.lab.baking import Baked
-
-T = TypeVar("T")
-
-# Starting more processes pays off only when this much work remains.
-PARALLEL_SECONDS = 2.0
+# How often, for each combination of choices, a call that used chance is made twice.
+REPEATS = 3
 
 
-class Runner:
-    """With no file, as when a lab is imported in a notebook, it runs everything on the spot."""
+# Given the number of the module-level sweep to stop at, if the import is not to be finished.
+OpenHelper = Callable[[LabFile, int | None], "Runner"]
 
-    def __init__(self, file: LabFile | None = None) -> None:
-        self.file = file
-        self.outline = Outline(file.source, file.path) if file else None
+
+class Source:
+    """An imported lab: its code and its names. There is one in a process."""
+
+    def __init__(self, file: LabFile, open_helper: "OpenHelper | None") -> None:
+        """`open_helper` imports the lab in a pool process; it is None in such a process."""
+        self.file, self.open_helper = file, open_helper
+        self.watcher, self.chance = Watcher(file.cache), Chance()
+        self.drew_unseeded = False
+        self.outline = Outline(file.source, file.path)
         self.module = ModuleType("lab")
         self.definitions: dict[str, Definition] = {}
-        self.ledger: Ledger = {}
-        self.baked: dict[Experiment, Baked] = {}
         # Sweeps at module level are told apart by their order; None once the import is over.
         self.sweeps_while_importing: int | None = 0
         # A pool process stops importing at the module-level sweep that it is there to help with.
         self.stop_importing_at: int | None = None
-        self.may_start_pool = file is not None
-        self.tracing = False
-        self._pool: ProcessPoolExecutor | None = None
-        self._held: dict[object, Any] = {}
-        self._recent = functools.lru_cache(256)(lambda e, items: self.run(e, dict(items)))
-        self._key = functools.cache(self._key_for)
 
-    def run(self, experiment: Experiment, setting: Setting) -> Result:
-        """Call the author's function."""
-        with experiment.blamed(None if self.tracing else setting):
-            return experiment.compute(setting, self.result)
+    def find(self, name: str) -> object:
+        return self.definitions.get(name) or vars(self.module).get(name)
+
+    def code_digest(self, users: Sequence[Definition] = ()) -> str:
+        """Of all the code that can affect `users`, which is all but other charts and audits."""
+        names = vars(self.module)
+        ours = [n for n in ("chart", "audit") if names.get(n) is getattr(definitions, n)]
+        lines = [user.line for user in users if user.path == self.file.path]
+        return digest(self.file.path, self.file.surroundings, self.outline.digest(ours, lines))
+
+    def shared_data(self, first: SharedData | None) -> SharedData:
+        for text in self.outline.texts():
+            self.watcher.suspect(text)
+        return SharedData(self.module, self.file.content.parent, self.watcher.suspect, first)
+
+
+class Runner:
+    """Results of a lab, for as long as its shared data stays as it is now.
+
+    Without a source, as when a lab is imported in a notebook, nothing is checked or cached.
+    """
+
+    def __init__(self, source: Source | None, first: SharedData | None = None) -> None:
+        self.source = source
+        self.definitions = source.definitions if source else {}
+        self.data = source.shared_data(first) if source else None
+        # What is known of each experiment: its evaluator, and its results at the probes.
+        self.evaluators: dict[Experiment, Any] = {}
+        self.known: dict[tuple[str, bytes], Result] = {}
+        self.probed: dict[str, str] = {}
+        self.repeats: collections.Counter[object] | None = collections.Counter()
+        self._seconds: dict[Experiment, float] = {}
+        self._recent = functools.lru_cache(32)(lambda e, packed: self.call(e, pickle.loads(packed)))
+        self._other: Runner | None = None
+
+    def find(self, name: str) -> object:
+        return self.source and self.source.find(name)
+
+    def controls(self) -> dict[str, Control]:
+        """Every control by name: the lab's own, then those its imported experiments reach."""
+        assert self.source
+        controls = {n: c for n, c in vars(self.source.module).items() if isinstance(c, Control)}
+        for definition in self.definitions.values():
+            for name, control in definition.controls.items():
+                if controls.setdefault(name, control) is not control:
+                    raise definition.error(f"Two controls are both named `{name}`.", "Rename one.")
+        return controls
+
+    def is_named(self, definitions: Sequence[Definition]) -> bool:
+        """Only what a name leads back to can be cached, or found by another process."""
+        return all(self.find(definition.name) is definition for definition in definitions)
+
+    def call(self, experiment: Experiment, setting: Setting) -> Result:
+        """Call the author's function; twice, if there is reason to doubt that it repeats itself."""
+        setting = experiment.own(setting)
+        sources = {source: self.result(source, setting) for source in experiment.sources}
+
+        def once() -> Result:
+            with experiment.blamed(setting):
+                return experiment.compute(setting, lambda source, _: sources[source])
+
+        choices = (setting[n] for n, c in experiment.controls.items() if isinstance(c, Choice))
+        variant, repeats = (experiment, *choices), self.repeats
+        started = time.perf_counter()
+        if not self.source or repeats is None or repeats[variant] > REPEATS:
+            result = once()
+        else:
+            before, result = self.source.chance.trace(), once()
+            is_first = bool(experiment.controls) and not repeats[variant]
+            if is_first or before != self.source.chance.trace():
+                repeats[variant] += 1
+                self.require_same(experiment, setting, result, once())
+        self._seconds[experiment] = time.perf_counter() - started
+        return result
 
     def result(self, experiment: Experiment, setting: Setting) -> Result:
-        setting = {name: setting[name] for name in experiment.controls}
-        if experiment in self.baked and (at := experiment.grid.position(setting)) is not None:
-            return self.baked[experiment][at]
-        items = tuple(setting.items())
-        settled = self.sweeps_while_importing is None and not self.tracing
-        if settled and all(isinstance(v, str | int | float | tuple) for v in setting.values()):
-            return self._recent(experiment, items)
-        return self.run(experiment, setting)
+        """Like `call`, unless the result is at hand."""
+        setting = experiment.own(setting)
+        evaluator = self.evaluators.get(experiment)
+        if evaluator and (stored := evaluator.stored(setting)) is not None:
+            return stored  # type: ignore[no-any-return]
+        key = self._key(experiment, setting)
+        if key in self.known:
+            return self.known[key]
+        if experiment.controls:
+            return self._recent(experiment, key[1])
+        return self.known.setdefault(key, self.call(experiment, setting))
 
-    def remember(self, what: object, sources: Sequence[Definition], compute: Callable[[], T]) -> T:
-        """Compute once per build, and not again until the code or data behind it changes."""
-        slot = self._slot(what, sources)
-        if not self._is_named(sources):
-            return compute()
-        if slot not in self._held:
-            assert self.file
-            key = self._key(tuple(sources))
-            self._held[slot] = self.file.cache.remember(slot, key, self.ledger, compute)
-        held: T = self._held[slot]
-        return held
+    def result_for_author(self, experiment: Experiment, setting: Setting) -> Result:
+        """For a call in the author's code, which may have changed shared data just before."""
+        if is_tracing() or not self.data or self.importing:
+            return experiment.afresh(setting)
+        chain = [*experiment.upstream, experiment]
+        # Both ways give the same result, so take the quicker.
+        if sum(self._seconds.get(each, 1e9) for each in chain) < self.data.seconds:
+            return experiment.afresh(setting)
+        return self.as_it_is_now().result(experiment, setting)
 
-    def spread(
-        self,
-        what: object,
-        sources: Sequence[Definition],
-        work: Callable[[range], T],
-        spans: Sequence[range],
-    ) -> list[T]:
-        """`work` on each span. Each is cached as it ends, so an interrupted sweep resumes."""
-        if not (self.file and self._is_named(sources)):
-            return [work(span) for span in spans]
-        cache, key = self.file.cache, self._key(tuple(sources))
-        slots = {span: self._slot((what, span), sources) for span in spans}
-        done = {s: hit[0] for s in spans if (hit := cache.get(slots[s], key, self.ledger))}
-        missing = [span for span in spans if span not in done]
-        with tqdm(
-            desc=f"{self.file.path.parent.name}: {sources[0].name}",
-            total=sum(map(len, spans)),
-            initial=sum(map(len, done)),
-            unit=" settings",
-            delay=0.5,
-            mininterval=0.1 if sys.stderr.isatty() else 2,
-            leave=False,
-        ) as progress:
-            for span, value in self._finish(work, missing, sources[0]):
-                cache.put(slots[span], key, self.ledger, value)
-                done[span] = value
-                progress.update(len(span))
-        return [done[span] for span in spans]
+    @property
+    def importing(self) -> bool:
+        return bool(self.source and self.source.sweeps_while_importing is not None)
+
+    def as_it_is_now(self) -> "Runner":
+        """This runner, or another if the author's code has changed shared data since it began."""
+        if not self.data:
+            return self
+        for runner in [] if self.importing else [self, self._other]:
+            if runner and runner.data and runner.data.now() == runner.data.digests:
+                return runner
+        self._other = Runner(self.source, None if self.importing else self.data)
+        return self._other
+
+    def probe(self, experiment: Experiment, backwards: bool = False) -> str:
+        """A digest of its results at a few settings, called afresh in this build."""
+        key = self._key(experiment, {})[0]
+        if key not in self.probed:
+            found = {}
+            with self.leaving_data_alone([experiment]):
+                for setting in experiment.grid.probes()[:: -1 if backwards else 1]:
+                    found[repr(setting)] = self._outcome(experiment, setting)
+            self.probed[key] = digest(sorted(found.items()))
+        return self.probed[key]
+
+    def cache_key(self, users: Sequence[Definition]) -> str:
+        """Changes with the code, the shared data, or what any experiment involved now returns."""
+        assert self.source and self.data
+        involved = (e for user in users for e in [*user.upstream, user])
+        probes = [self.probe(e) for e in dict.fromkeys(involved) if isinstance(e, Experiment)]
+        audits = [user for user in users if isinstance(user, Audit)]
+        return digest(self.source.code_digest(audits), self.data_digest, probes)
+
+    @functools.cached_property
+    def data_digest(self) -> str:
+        return digest(self.data and sorted(self.data.digests.items()))
 
     @contextlib.contextmanager
-    def tracing_on(self) -> Iterator[None]:
-        before, self.tracing = self.tracing, True
+    def leaving_data_alone(self, users: Sequence[Definition]) -> Iterator[None]:
+        yield
+        self.require_unchanged(users)
+
+    @contextlib.contextmanager
+    def requiring_seeds(self, definition: Definition) -> Iterator[None]:
+        """For an audit or a chart, where a second call could agree with the first by luck."""
+        assert self.source
+        before = self.source.chance.unseeded_draws()
+        yield
+        if self.source.chance.unseeded_draws() != before:
+            raise definition.error(
+                f"`{definition.name}` draws random numbers with no seed, so no two builds agree.",
+                "Draw from np.random.default_rng(0), or pass random_state=0.",
+            )
+
+    def require_unchanged(self, users: Sequence[Definition]) -> None:
+        if self.data and (name := self.data.changed()):
+            suspects = list(dict.fromkeys(d for user in users for d in [user, *user.upstream]))
+            raise _changed(name, suspects)
+
+    def require_same(
+        self, experiment: Experiment, setting: Setting, first: Result, second: Result
+    ) -> None:
+        if (key := first_difference(first, second)) is not None:
+            self.require_unchanged([experiment])
+            raise not_repeated(
+                experiment, f"{experiment.name}.{key.replace('/', '.')}", at(setting)
+            )
+
+    def _outcome(self, experiment: Experiment, setting: Setting) -> str:
         try:
-            yield
-        finally:
-            self.tracing = before
+            result = self.result(experiment, setting)
+        except ChangedData:
+            raise
+        except AuthorError as error:
+            return error.cause  # It is raised again by whatever needs this setting.
+        self.known[self._key(experiment, experiment.own(setting))] = result
+        return data_digest(result._entries)
 
-    def close_pool(self) -> None:
-        if self._pool:
-            stop_pool(self._pool)
-            self._pool = None
-
-    def _finish(
-        self, work: Callable[[range], T], spans: list[range], subject: Definition
-    ) -> Iterator[tuple[range, T]]:
-        started = time.perf_counter()
-        for count, span in enumerate(spans, 1):
-            yield span, work(span)
-            remaining = (time.perf_counter() - started) / count * (len(spans) - count)
-            if remaining > PARALLEL_SECONDS and CORES > 1 and self.may_start_pool:
-                yield from self._finish_in_pool(work, spans[count:], subject)
-                return
-
-    def _finish_in_pool(
-        self, work: Callable[[range], T], spans: list[range], subject: Definition
-    ) -> Iterator[tuple[range, T]]:
-        from explorable.lab.loading import help_with
-
-        assert self.file
-        self._pool = self._pool or start_lab_pool(CORES)
-        task = help_with(self.file, self.sweeps_while_importing, work)
-        try:
-            futures = {self._pool.submit(task, span): span for span in spans}
-            for future in as_completed(futures):
-                value, read = future.result()
-                self.ledger.update(read)
-                yield futures[future], value
-        except BrokenProcessPool:
-            raise subject.error(
-                f"Python crashed while running `{subject.name}`.",
-                "Look for a call that exits, or that runs out of memory.",
-            ) from None
-        finally:
-            self.close_pool()
-
-    def _is_named(self, sources: Sequence[Definition]) -> bool:
-        """Only what a name leads back to can be cached, or found by another process."""
-        return self.file is not None and all(find_definition(s.name) is s for s in sources)
-
-    def _slot(self, what: object, sources: Sequence[Definition]) -> str:
-        names = [source.name for source in sources]
-        return repr((self.file and self.file.path, what, names, self.sweeps_while_importing))
-
-    def _key_for(self, sources: tuple[Definition, ...]) -> object:
-        assert self.file and self.outline
-        return self.file.surroundings, self.outline.fingerprint(s.name for s in sources)
+    def _key(self, experiment: Experiment, setting: Setting) -> tuple[str, bytes]:
+        """By name where it has one, so that a pool process can take over what is known."""
+        name = experiment.name if self.is_named([experiment]) else f"{id(experiment)}"
+        self._seconds.setdefault(experiment, 1e9)  # Also keeps its id from being reused.
+        return name, pickle.dumps(setting)
 
 
-current = Runner()
+class ChangedData(AuthorError):
+    """After this no result can be trusted."""
 
 
-def find_definition(name: str) -> object:
-    return current.definitions.get(name) or vars(current.module).get(name)
+def not_repeated(definition: Definition, subject: str, where: str = "") -> ChangedData:
+    return ChangedData(
+        f"`{subject}` gave two different results{where}.",
+        "Seed any generator inside the function, as in np.random.default_rng(0), "
+        "and keep no state between calls.",
+        definition.path,
+        definition.line,
+    )
+
+
+def _changed(name: Name, suspects: list[Definition]) -> ChangedData:
+    """At the first line that mentions the name, in a function that has just run."""
+    places = [(d, line) for d in suspects for line in _lines_naming(name.name, d.source)]
+    definition, line = places[0] if places else (suspects[0], suspects[0].line)
+    return ChangedData(
+        f"`{definition.name}` changes `{name.name}`, which every setting shares, "
+        "so each result would depend on those before it.",
+        f"Work on a copy, or make `{name.name}` inside the function. "
+        "To remember results, use functools.cache.",
+        definition.path,
+        line,
+    )
+
+
+def _lines_naming(name: str, function: Callable[..., Any]) -> list[int]:
+    try:
+        tree = ast.parse("".join(inspect.findsource(function)[0]))
+        lines, first = inspect.getsourcelines(function)
+    except (OSError, SyntaxError):
+        return []
+    found = (n.lineno for n in ast.walk(tree) if isinstance(n, ast.Name) and n.id == name)
+    return sorted(line for line in found if first <= line < first + len(lines))

@@ -17,6 +17,7 @@ from explorable.lab.controls import Choice, used_as_value
 from explorable.lab.dates import use_utc
 from explorable.lab.definitions import Chart
 from explorable.lab.fields import check_fields, escape_fields
+from explorable.lab.packing import kind_of
 from explorable.lab.specs import Spec, dictionaries
 
 _VIEW_KEYS = ("data", "transform", "mark", "encoding", "layer", "resolve", "name")
@@ -45,7 +46,7 @@ def serialized(drawn: Any, dragged: Any, chart: Chart, tables: dict[str, Columns
     large = own_data.make_plain(spec, numeric)
     for name, values in ((n, np.asarray(v)) for t in tables.values() for n, v in t.items()):
         narrow += [name] * (values.dtype == np.float32)
-        if values.dtype.kind in "iu" and as_drawn(values, name in numeric).dtype.kind == "O":
+        if kind_of(values) == "int" and as_drawn(values, name in numeric).dtype.kind == "O":
             large.add(name)
     columns = {name: set(table) for name, table in tables.items()}
     columns |= {n: {c for row in rows for c in row} for n, rows in own_data.rows_of(spec).items()}

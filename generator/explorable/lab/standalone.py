@@ -7,8 +7,6 @@ from typing import Any
 
 from explorable import limits
 from explorable.formats import compact_json, json_number
-from explorable.lab import runner
-from explorable.lab.baking import bake, settled
 from explorable.lab.chart_colors import fix_colors
 from explorable.lab.columns import (
     Columns,
@@ -18,11 +16,11 @@ from explorable.lab.columns import (
 from explorable.lab.controls import Choice, Control, Point, Slider
 from explorable.lab.definitions import Experiment
 from explorable.lab.grid import Grid
-from explorable.lab.loading import lab_controls
 from explorable.lab.parameters import CONTROL_PREFIX, identifier
-from explorable.lab.replaying import replayed_leaves
 from explorable.lab.reports import ChartReport
 from explorable.lab.results import Leaves, leaves_of, table_in
+from explorable.lab.runner import Runner
+from explorable.lab.shipping import leaves_over
 from explorable.lab.specs import dictionaries, expressions
 from explorable.lab.standalone_tables import lookup_by_setting, packed, unpacking
 from explorable.lab.trimming import trimmed
@@ -35,15 +33,15 @@ _SCALE_NAME = re.compile(r"(\b(?:scale|range|domain|bandwidth)\(')(?=[xy]')")
 _TOP_LEVEL = ("$schema", "config", "params", "datasets", "autosize", "padding", "background")
 
 
-def standalone(charts: list[ChartReport], colors: dict[str, str]) -> str:
+def standalone(lab: Runner, charts: list[ChartReport], colors: dict[str, str]) -> str:
     keys = sorted(
         {k for c in charts for k in [*c.tables.values(), *c.signals.values()] if "/" in k}
     )
-    controls = {n: c for n, c in lab_controls().items() if any(n in ch.controls for ch in charts)}
+    controls = {n: c for n, c in lab.controls().items() if any(n in ch.controls for ch in charts)}
     weights: dict[Experiment, int] = {}
     for key in keys:
-        experiment, entry = _split(key)
-        leaves = leaves_of(settled(experiment, experiment.grid.default))
+        experiment, entry = _split(lab, key)
+        leaves = leaves_of(lab.result(experiment, experiment.grid.default))
         uses = [chart.uses[key] for chart in charts if key in chart.uses]
         [table] = trimmed([table_in(leaves, entry)], uses) if uses else [{}]
         size = len(compact_json(packed(0, table, exact=False))) + 20
@@ -51,7 +49,7 @@ def standalone(charts: list[ChartReport], colors: dict[str, str]) -> str:
     budget = limits.STANDALONE_BYTES / 2
     while True:
         thin = _thinned(controls, weights, budget)
-        spec = _spec(charts, keys, thin)
+        spec = _spec(lab, charts, keys, thin)
         fix_colors(spec, colors)
         text = compact_json(spec)
         # The default's size may understate the others'.
@@ -60,9 +58,9 @@ def standalone(charts: list[ChartReport], colors: dict[str, str]) -> str:
         budget *= 0.6
 
 
-def _split(key: str) -> tuple[Experiment, str]:
+def _split(lab: Runner, key: str) -> tuple[Experiment, str]:
     name, entry = key.split("/")
-    experiment = runner.current.definitions[name]
+    experiment = lab.definitions[name]
     assert isinstance(experiment, Experiment)
     return experiment, entry
 
@@ -72,10 +70,11 @@ def _thinned(
 ) -> dict[str, Control]:
     """Drop positions from the longest slider that feeds an experiment, until the results fit."""
     feeding = [name for name in controls if any(name in e.controls for e in weights)]
-    every = {a: 1 for name in feeding for a in controls[name].axes if isinstance(a, Slider)}
+    sliders = [a for name in feeding for a in controls[name].axes if isinstance(a, Slider)]
+    every = dict.fromkeys(map(id, sliders), 1)
 
     def thin(axis: Any) -> Any:
-        return axis.thinned(every[axis]) if axis in every else axis
+        return axis.thinned(every[id(axis)]) if id(axis) in every else axis
 
     while True:
         kept: dict[str, Control] = {
@@ -84,25 +83,27 @@ def _thinned(
         }
         counts = {e: math.prod(kept[name].size for name in e.controls) for e in weights}
         size = sum(counts[experiment] * weight for experiment, weight in weights.items())
-        longest = max(every, key=lambda axis: thin(axis).size, default=None)
+        longest = max(sliders, key=lambda axis: thin(axis).size, default=None)
         fits = size <= budget and max(counts.values(), default=0) <= MOST_SETTINGS
         if fits or longest is None or thin(longest).size == 1:
             return kept
-        every[longest] += max(1, every[longest] // 8)
+        every[id(longest)] += max(1, every[id(longest)] // 8)
 
 
-def _spec(charts: list[ChartReport], keys: list[str], controls: dict[str, Control]) -> Any:
+def _spec(
+    lab: Runner, charts: list[ChartReport], keys: list[str], controls: dict[str, Control]
+) -> Any:
     params = [p for name, control in controls.items() for p in _bound(name, control)]
     datasets: dict[str, Any] = {}
     selectors: dict[str, list[Any]] = {}
     by_setting: dict[str, tuple[str, list[Columns]]] = {}
     results: dict[Experiment, list[Leaves]] = {}
     for key in keys:
-        experiment, entry = _split(key)
+        experiment, entry = _split(lab, key)
         grid = Grid({name: controls[name] for name in experiment.controls})
         position = f"setting_{identifier(experiment.name)}"
         if experiment not in results:
-            results[experiment] = _results(experiment, grid)
+            results[experiment] = leaves_over(lab, experiment, grid)
             params.append({"name": position, "expr": _position(grid)})
         uses = [chart.uses[key] for chart in charts if key in chart.uses]
         if not uses:
@@ -172,14 +173,6 @@ def _height(chart: ChartReport) -> Any:
     if chart.equal_aspect:
         return round(PANEL_SIZE * chart.equal_aspect)
     return chart.spec.get("height", 220)
-
-
-def _results(experiment: Experiment, grid: Grid) -> list[Leaves]:
-    if experiment.live:
-        spans = (replayed_leaves([experiment], grid, span) for span in grid.spans(MOST_SETTINGS))
-        return [leaves for span in spans for leaves in span[experiment.name]]
-    places = (experiment.grid.place(grid.setting(at)) for at in range(grid.size))
-    return [bake(experiment).leaves[place] for place in places]
 
 
 def _literal(value: Any) -> str:

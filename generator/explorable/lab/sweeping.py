@@ -1,20 +1,23 @@
 """`sweep`: an experiment's scalar entries at every setting, as a table."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from explorable import limits
 from explorable.errors import AuthorError
-from explorable.lab import runner
-from explorable.lab.baking import bake_all, settled, spans_of
+from explorable.lab.arrays import to_array
+from explorable.lab.baking import Baked, bake_all
 from explorable.lab.controls import Choice, Point, Setting
-from explorable.lab.definitions import Experiment
+from explorable.lab.definitions import Experiment, running
 from explorable.lab.grid import Grid
-from explorable.lab.recording import recorded
-from explorable.lab.replaying import Replay, can_replay, with_sources
+from explorable.lab.keys import Key
+from explorable.lab.recording import Chain, Live, affordable, can_replay, with_sources
 from explorable.lab.results import Leaves, Table, leaves_of
+from explorable.lab.runner import Runner
+from explorable.lab.spreading import Piece, piece_length, spread
 from explorable.live import is_traced
 
 
@@ -24,33 +27,40 @@ class ImportedFarEnough(BaseException):
 
 def sweep(experiment: Experiment, /, **pinned: Any) -> Table:
     """A table with a row per setting, and a column for each free control and scalar entry."""
-    lab = runner.current
     if not isinstance(experiment, Experiment):
         raise AuthorError("`sweep` takes an experiment.", "Pass its name, as in sweep(descent).")
     if any(map(is_traced, pinned.values())):
         raise AuthorError("A live experiment cannot sweep.", "Bake this one: remove live=True.")
-    if lab.sweeps_while_importing is not None and lab.file:
-        lab.sweeps_while_importing += 1
-        lab.baked.clear()  # Module-level code may have changed what they read.
-        if lab.sweeps_while_importing == lab.stop_importing_at:
-            raise ImportedFarEnough
-    grid = Grid(experiment.controls, experiment.accept(pinned))
+    lab, grid = _runner(), Grid(experiment.controls, experiment.accept(pinned))
     replays = experiment.live and can_replay(experiment, grid)
     limit = limits.REPLAYED_SETTINGS if replays else limits.CALLED_SETTINGS
     grid.refuse_over(limit, f"The sweep of `{experiment.name}`", "pin it by keyword")
-    if replays:
-        spans = list(grid.spans(_scalar_replay(experiment, grid.default).batch_length()))
-    else:
-        settled(experiment, grid.default)
-        bake_all(with_sources([experiment]), grid.pinned)
-        spans = spans_of(grid)
-    work = functools.partial(_replay_span if replays else _call_span, experiment, grid.pinned)
-    pieces = lab.spread(("sweep", grid.pinned), [experiment], work, spans)
-    names = [name for name in pieces[0] if all(name in piece for piece in pieces)]
+    bake_all(lab, with_sources([experiment]), grid.pinned)
+    default = leaves_of(lab.result(experiment, grid.default))
+    names = [key for key, value in default.items() if "/" not in key and not np.ndim(value)]
+    called = affordable(lab, [experiment], grid) if replays else range(grid.size)
+    length = piece_length(grid.size)
+    if len(called) < grid.size:
+        moving = Live.of(lab, experiment).recording(grid.default).outputs
+        keys = [Key.of(experiment.name, name) for name in names if name in moving]
+        length = Chain(lab, experiment, keys, grid.default).batch_length()
+    work = functools.partial(_sweep_piece, experiment, grid.pinned, names, frozenset(called))
+    what = ("sweep", [(name, np.asarray(pin).tolist()) for name, pin in grid.pinned.items()])
+    pieces = spread(lab, what, [experiment], work, grid.spans(length))
+    names = [name for name in names if all(name in piece for piece in pieces)]
     entries = {name: np.concatenate([piece[name] for piece in pieces]) for name in names}
-    if lab.sweeps_while_importing is not None:
-        lab.baked.clear()
     return Table(_control_columns(grid) | entries)
+
+
+def _runner() -> Runner:
+    lab = running.get()
+    if not isinstance(lab, Runner):
+        return Runner(None)
+    if lab.source and lab.source.sweeps_while_importing is not None:
+        lab.source.sweeps_while_importing += 1
+        if lab.source.sweeps_while_importing == lab.source.stop_importing_at:
+            raise ImportedFarEnough
+    return lab.as_it_is_now()
 
 
 def _control_columns(grid: Grid) -> Leaves:
@@ -65,28 +75,23 @@ def _control_columns(grid: Grid) -> Leaves:
     return columns
 
 
-def _scalars(leaves: Leaves) -> Leaves:
-    return {key: value for key, value in leaves.items() if "/" not in key and not np.ndim(value)}
-
-
-def _scalar_replay(experiment: Experiment, setting: Setting) -> Replay:
-    outputs = recorded(experiment, setting).recording.outputs
-    names = [key for key, (shape, _) in outputs.items() if "/" not in key and not shape]
-    return Replay(with_sources([experiment]), [f"{experiment.name}/{n}" for n in names], setting)
-
-
-def _replay_span(experiment: Experiment, pinned: Setting, span: range) -> Leaves:
+def _sweep_piece(
+    experiment: Experiment,
+    pinned: Setting,
+    names: list[str],
+    called: frozenset[int],
+    lab: Runner,
+    piece: Piece,
+) -> Leaves:
     grid = Grid(experiment.controls, pinned)
-    setting, prefix = grid.setting(span.start), f"{experiment.name}/"
-    values = _scalar_replay(experiment, setting).run(grid, span)
-    constants = _scalars(recorded(experiment, setting).recording.constants)
-    columns = {k.removeprefix(prefix): v for k, v in values.items() if k.startswith(prefix)}
-    return columns | {name: np.full(len(span), value) for name, value in constants.items()}
+    if experiment.live:
+        columns = Live.of(lab, experiment).over(grid, piece, names, called)
+    else:
+        columns = Baked.of(lab, experiment).over(grid, piece, names)
+    return {name: to_array(name, c) for name, c in columns.items() if _holds_scalars(c)}
 
 
-def _call_span(experiment: Experiment, pinned: Setting, span: range) -> Leaves:
-    grid = Grid(experiment.controls, pinned)
-    bake_all(with_sources([experiment]), pinned)
-    rows = [_scalars(leaves_of(runner.current.result(experiment, grid.setting(at)))) for at in span]
-    names = [name for name in rows[0] if all(name in row for row in rows)]
-    return {name: np.array([row[name] for row in rows]) for name in names}
+def _holds_scalars(column: Sequence[Any]) -> bool:
+    if isinstance(column, np.ndarray):
+        return column.ndim == 1
+    return not any(value is None or getattr(value, "ndim", 0) for value in column)

@@ -1,56 +1,180 @@
-"""Noticing every file a lab reads, so that no cached result outlives its sources."""
+"""Noticing what a lab depends on, so that no cached result outlives its sources."""
 
+import contextlib
+import functools
+import multiprocessing.process
 import os
 import sys
-from importlib.machinery import (
-    EXTENSION_SUFFIXES,
-    ExtensionFileLoader,
-    FileFinder,
-    SourceFileLoader,
-)
+from collections.abc import Callable, Iterator
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType
+from types import FrameType
 from typing import Any
 
-from explorable.cache import Ledger, path_digest
+from explorable import ledger as ledgers
+from explorable.cache import Cache
 from explorable.lab.blame import is_authors
+from explorable.ledger import TESTED, THIS_BUILD, VARIABLE, WRITTEN, Ledger
 
-_READS = {"open", "os.listdir", "os.scandir", "sqlite3.connect"}
+# Python's audit events, each with the place of the path among its arguments.
+_READS = {"open": 0, "os.listdir": 0, "os.scandir": 0, "ctypes.dlopen": 0, "import": 1}
+_OUT_OF_SIGHT = """subprocess.Popen os.system os.exec os.spawn os.posix_spawn os.fork os.forkpty
+    os.startfile socket.connect socket.sendto socket.getaddrinfo sqlite3.connect"""
+_LEAVES_SIGHT = frozenset(_OUT_OF_SIGHT.split())
+# These reach their databases from compiled code, which raises no event.
+_DATABASES = """duckdb _duckdb psycopg psycopg2 MySQLdb mariadb pyodbc pymssql oracledb cx_Oracle
+    adbc_driver_manager connectorx apsw lmdb _dbm _gdbm grpc pycurl curl_cffi"""
 
 
-class FreshLoader(SourceFileLoader):
-    """Skips bytecode, which Python trusts when an edit keeps the size and the second."""
+class Watcher:
+    """From its creation on, notes what this process reads. It cannot be undone."""
 
-    def get_code(self, fullname: str) -> CodeType:
-        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+    def __init__(self, cache: Cache) -> None:
+        self._cache, self._ledger, self._paused = cache, Ledger(), False
+        self._environment = dict(os.environ)
+        self._skipped = [cache.folder, Path("/proc"), Path("/sys"), Path("/dev")]
+        self._seen: set[str] = set()
+        self._guessed: set[str] = set()
+        sys.addaudithook(self._on_event)
+        _never_use_bytecode()
+        self._watch_environment()
+        for name in ("stat", "lstat", "access"):
+            self._watch_tests(os, name)
+        if os.name == "nt":  # There these do not go through os.stat.
+            for name in ("exists", "lexists", "isfile", "isdir"):
+                self._watch_tests(os.path, name)
+        start = multiprocessing.process.BaseProcess.start
 
+        def start_process(process: Any) -> None:
+            self._lose_sight()
+            start(process)
 
-def watch_reads(ledger: Ledger, ignored: list[Path]) -> None:
-    """From now on, enter in the ledger each file this process reads. It cannot be undone."""
-    seen: set[str] = set()
-    skipped = [*ignored, Path("/proc"), Path("/sys"), Path("/dev")]
+        multiprocessing.process.BaseProcess.start = start_process  # type: ignore[method-assign, assignment]
 
-    def notice(event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _READS or isinstance(arguments[0], int):
+    @property
+    def ledger(self) -> Ledger:
+        """Everything so far. Work done elsewhere is merged into it."""
+        if not sys.modules.keys().isdisjoint(_DATABASES.split()):
+            self._ledger[THIS_BUILD] = self._cache.build
+        with self.paused():
+            for name in self._ledger:
+                if name.startswith(WRITTEN):  # As the lab left it, for it may be a temporary file.
+                    self._ledger[name] = ledgers.state_of(name)
+        return self._ledger
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """For the generator's own work, which is no dependency of the lab's."""
+        before, self._paused = self._paused, True
+        try:
+            yield
+        finally:
+            self._paused = before
+
+    def follow(self, path: Any, prefix: str = "") -> None:
+        if self._paused or not isinstance(path, str | bytes | os.PathLike):
             return
-        path = str(Path(os.fsdecode(arguments[0] or ".")).absolute())
-        if path in seen or not is_authors(path):
+        whole = os.path.abspath(os.fsdecode(path))
+        if (name := prefix + whole) in self._seen:
             return
-        if event != "open" and "importlib" in sys._getframe(1).f_code.co_filename:
-            return  # A search for a module or a package; the lab's key covers those.
-        if event == "open" and arguments[2] & os.O_WRONLY:
-            if arguments[2] & os.O_TRUNC:
-                seen.add(path)  # Whatever is read back from it, this run made.
+        self._seen.add(name)
+        if is_authors(whole) and not any(map(Path(whole).is_relative_to, self._skipped)):
+            with self.paused():
+                self._ledger.setdefault(name, ledgers.state_of(name))
+
+    def suspect(self, text: str) -> None:
+        """Compiled code can open a file unseen, but its path is usually written somewhere."""
+        with self.paused():
+            is_path = "." in text or "/" in text
+            if not (is_path and os.path.isfile(text)) or os.path.abspath(text) in self._seen:
+                return
+        if WRITTEN + os.path.abspath(text) not in self._seen:
+            self.follow(text)
+            self._guessed.add(os.path.abspath(text))
+
+    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _LEAVES_SIGHT:
+            if arguments[:1] != (":memory:",):
+                self._lose_sight()
+        elif event in _READS:
+            self._on_path(event, arguments)
+
+    def _on_path(self, event: str, arguments: tuple[Any, ...]) -> None:
+        path = arguments[_READS[event]]
+        if event in ("os.listdir", "os.scandir"):
+            # Not a search for a module or a package, which the lab's key covers.
+            if "importlib" not in sys._getframe(2).f_code.co_filename:
+                self.follow(path or ".")
+        elif event == "open" and arguments[2] & (os.O_WRONLY | os.O_TRUNC):
+            self._on_write(path, truncates=bool(arguments[2] & os.O_TRUNC))
+        elif isinstance(path, str | bytes | os.PathLike):
+            self._guessed.discard(os.path.abspath(os.fsdecode(path)))
+            self.follow(path)
+
+    def _on_write(self, path: Any, truncates: bool) -> None:
+        if isinstance(path, int):
             return
-        seen.add(path)
-        if not any(map(Path(path).is_relative_to, skipped)):
-            ledger[path] = path_digest(path)
+        self.follow(whole := os.path.abspath(os.fsdecode(path)), WRITTEN)
+        if whole in self._guessed:  # So it is an output, such as a log.
+            self._guessed.remove(whole)
+            self._seen.remove(whole)
+            self._ledger.pop(whole, None)
+        if truncates:
+            self._seen.add(whole)  # Whatever is read back from it, this run made.
 
-    def finder(folder: str) -> FileFinder:
-        if not (is_authors(str(Path(folder).absolute())) and Path(folder).is_dir()):
-            raise ImportError
-        return FileFinder(folder, (ExtensionFileLoader, EXTENSION_SUFFIXES), (FreshLoader, [".py"]))
+    def _lose_sight(self) -> None:
+        if not (self._paused or in_library_import()):
+            self._ledger[THIS_BUILD] = self._cache.build
 
-    sys.path_hooks.insert(0, finder)
-    sys.path_importer_cache.clear()
-    sys.addaudithook(notice)
+    def _watch_tests(self, module: Any, name: str) -> None:
+        real: Callable[..., Any] = getattr(module, name)
+
+        @functools.wraps(real)
+        def test(path: Any, *arguments: Any, **options: Any) -> Any:
+            self.follow(path, TESTED)
+            return real(path, *arguments, **options)
+
+        setattr(module, name, test)
+        for supporting in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+            if real in supporting:
+                supporting.add(test)
+
+    def _watch_environment(self) -> None:
+        def note(name: str) -> None:
+            name = name.upper() if os.name == "nt" else name
+            if not (self._paused or VARIABLE + name in self._ledger or in_library_import()):
+                self._ledger[VARIABLE + name] = ledgers.variable_state(name, self._environment)
+
+        class Watched(type(os.environ)):  # type: ignore[misc]
+            def __getitem__(self, name: str) -> Any:
+                note(str(name))
+                return super().__getitem__(name)
+
+            def __iter__(self) -> Any:
+                note("")
+                return super().__iter__()
+
+        os.environ.__class__ = Watched
+
+
+def in_library_import() -> bool:
+    """Whether a package is setting itself up, rather than doing what the author asked."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and not is_authors(frame.f_code.co_filename):
+        if frame.f_code.co_name == "_call_with_frames_removed":
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _never_use_bytecode() -> None:
+    """Bytecode hides the source from the ledger, and Python trusts it after a quick edit."""
+    from_bytecode = SourceFileLoader.get_code
+
+    def get_code(loader: SourceFileLoader, name: str) -> Any:
+        path = os.path.abspath(loader.path)
+        if not is_authors(path):
+            return from_bytecode(loader, name)
+        return compile(loader.get_data(path), path, "exec", dont_inherit=True)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]

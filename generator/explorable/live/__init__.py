@@ -1,20 +1,21 @@
 """Live experiments: record a NumPy function once, and replay it at any setting."""
 
-from explorable.live.agreement import Agreement, verify
 from explorable.live.batch import replay
+from explorable.live.browser import replay_in_page
 from explorable.live.loops import iterate
 from explorable.live.recorder import record
 from explorable.live.recording import Recording
+from explorable.live.tape import is_tracing
 from explorable.live.traced import adopt, as_array, is_traced
 
 __all__ = [
-    "Agreement",
     "Recording",
     "adopt",
     "as_array",
     "is_traced",
+    "is_tracing",
     "iterate",
     "record",
     "replay",
-    "verify",
+    "replay_in_page",
 ]

@@ -84,6 +84,8 @@ def cross(a: Any, b: Any) -> Any:
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     size, ord = np.abs(lift(x).astype(float)), plain(ord)
     of_matrices = size.ndim > 1 if axis is None else np.size(axis) > 1
+    if axis is None and not keepdims and (ord in (None, "fro") or (ord == 2 and not of_matrices)):
+        return np.sqrt(size.ravel() @ size.ravel())  # As NumPy does, so that it rounds alike.
     if ord in (None, "fro") or (ord == 2 and not of_matrices):
         return np.sqrt((size * size).sum(axis, keepdims=keepdims))
     if of_matrices:

@@ -5,74 +5,125 @@ broadcasting needs no help, and the inner loop of every operation is long and co
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from explorable.errors import AuthorError
-from explorable.live.recording import DTYPES, LARGEST_INTEGER, Node, Recording, Task
+from explorable.live import edges
+from explorable.live.recording import DTYPES, LARGEST_INTEGER, Array, Node, Recording, Task
+from explorable.live.routines import run_routine
 
-Array = NDArray[Any]
 _HELD_AS = {"b": np.bool_, "i": np.float64, "f": np.float64}
 
 
-def replay(recording: Recording, inputs: Mapping[str, Any]) -> dict[str, Array]:
-    """The traced outputs. Every input and every output has a leading axis of settings."""
-    count = max(map(len, inputs.values()), default=1)
-    nodes = recording.nodes
-    values: dict[int, Any] = {}
+class Replayed(NamedTuple):
+    outputs: dict[str, Array]
+    # For each setting: whether Python would raise or hold a larger integer than the replay can,
+    # and whether rounding decided a test. At either, the outputs cannot be trusted.
+    failed: Array
+    at_edge: Array
 
-    def run(tasks: list[Task]) -> None:
+
+def replay(recording: Recording, inputs: Mapping[str, Any], paired: bool = False) -> Replayed:
+    """Every input and every output has a leading axis of settings.
+
+    If `paired`, that axis holds all settings twice, and the second time is nudged; see edges.py.
+    """
+    recording = recording.for_numpy
+    batch = _Batch(recording.nodes, inputs, paired)
+    with np.errstate(all="ignore"):
+        batch.run(recording.schedule)
+        outputs = {name: batch.output(number) for name, number in recording.results.items()}
+    return Replayed(outputs, batch.failed[: batch.count], batch.at_edge)
+
+
+class _Batch:
+    def __init__(self, nodes: tuple[Node, ...], inputs: Mapping[str, Any], paired: bool) -> None:
+        self.nodes, self.inputs, self.paired = nodes, inputs, paired
+        self.width = max(map(len, inputs.values()), default=1)
+        self.count = self.width // 2 if paired else self.width
+        self.values: dict[int, Any] = {}
+        self.failed, self.at_edge = np.zeros(self.width, bool), np.zeros(self.count, bool)
+        self.chance = np.random.default_rng(0)
+
+    def run(self, tasks: list[Task]) -> None:
         for number, body, spent in tasks:
-            node = nodes[number]
-            if node.op == "loop":
-                values[number] = loop(node, body)
-            elif node.op == "input":
-                given = np.asarray(inputs[node.detail]).reshape(-1, *node.shape)
-                values[number] = np.moveaxis(given, 0, -1).astype(_HELD_AS[node.kind], order="C")
-            else:
-                values[number] = _compute(node, [values[arg] for arg in node.args])
+            node = self.nodes[number]
+            self.values[number] = self._loop(node, body) if node.op == "loop" else self._value(node)
             for done in spent:
-                del values[done]
+                del self.values[done]
 
-    def loop(node: Node, body: list[Task]) -> list[Array]:
+    def output(self, number: int) -> Array:
+        node = self.nodes[number]
+        value = self.values[number].astype(DTYPES[node.kind], copy=False)
+        return np.moveaxis(np.broadcast_to(value, (*node.shape, self.width)), -1, 0)
+
+    def _loop(self, node: Node, body: list[Task]) -> list[Array]:
         (starts, states, results), steps = node.loop_args(), node.detail[1]
-        state = [values[start] for start in starts]
-        stacks = [np.empty((steps + 1, *part.shape[:-1], count), part.dtype) for part in state]
+        state = [self.values[start] for start in starts]
+        stacks = [np.empty((steps + 1, *part.shape[:-1], self.width), part.dtype) for part in state]
         for step in range(steps + 1):
             for stack, part in zip(stacks, state, strict=True):
                 stack[step] = part
             if step < steps:
-                values.update(zip(states, state, strict=True))
-                run(body)
-                state = [values[result] for result in results]
+                self.values.update(zip(states, state, strict=True))
+                self.run(body)
+                state = [self.values[result] for result in results]
         return stacks
 
-    def output(number: int) -> Array:
-        value = values[number].astype(DTYPES[nodes[number].kind], copy=False)
-        return np.moveaxis(np.broadcast_to(value, (*nodes[number].shape, count)), -1, 0)
+    def _value(self, node: Node) -> Array:
+        if node.op == "input":
+            given = np.asarray(self.inputs[node.detail]).reshape(-1, *node.shape)
+            return np.moveaxis(given, 0, -1).astype(_HELD_AS[node.kind], order="C")
+        args = [self.values[arg] for arg in node.args]
+        if node.op in _MOVES:
+            return np.asarray(_MOVES[node.op](node, *args), _HELD_AS[node.kind])
+        result: Array = np.asarray(self._compute(node, args), _HELD_AS[node.kind])
+        if self.paired:
+            if (close := edges.at_edge(node.op, args, self.count)) is not None:
+                self.at_edge |= close
+            if node.rough and node.kind == "f":
+                result = self._nudged(node, args, result)
+        if node.kind != "i":
+            return result
+        exact = (np.abs(result) <= LARGEST_INTEGER) & (result == np.trunc(result))
+        return self._unless(~exact, result + 0.0)  # Integers have no negative zero.
 
-    with np.errstate(all="ignore"):
-        run(recording.schedule)
-    return {name: output(number) for name, number in recording.results.items()}
+    def _compute(self, node: Node, args: list[Array]) -> Any:
+        if node.op == "routine":
+            kinds = (DTYPES[self.nodes[arg].kind] for arg in node.args)
+            result, raised = run_routine(node, list(map(np.asarray, args, kinds)))
+            self.failed |= raised
+            return result
+        if node.op == "position":
+            index, length = args
+            wrapped = np.where(index < 0, index + length, index)
+            return self._unless((wrapped < 0) | (wrapped >= length), wrapped)
+        if node.op == "defined":
+            return self._unless(np.isfinite(args[1]) & ~np.isfinite(args[0]), args[0])
+        kernel = _KERNELS.get(node.op)
+        return kernel(node, *args) if kernel else getattr(np, node.op)(*args, order="C")
 
+    def _unless(self, wrong: Array, value: Array) -> Array:
+        """Notes the settings with a wrong element. They carry on with 0, which is a safe index."""
+        if not wrong.any():
+            return value
+        self.failed |= _flat(wrong).any(axis=0)
+        return np.where(wrong, 0, value)
 
-def _compute(node: Node, args: list[Any]) -> Array:
-    if node.op in _MOVES:
-        return np.asarray(_MOVES[node.op](node, *args), _HELD_AS[node.kind])
-    kernel = _KERNELS.get(node.op)
-    computed = kernel(node, *args) if kernel else getattr(np, node.op)(*args, order="C")
-    result: Array = np.asarray(computed, _HELD_AS[node.kind])
-    if node.kind != "i":
-        return result
-    if not ((np.abs(result) <= LARGEST_INTEGER) & (result == np.trunc(result))).all():
-        raise AuthorError(
-            "At some setting an integer is not exact: it reaches 2**53, is made from an infinity "
-            "or NaN, or is raised to a negative power.",
-            "Compute with floats, or drop `live=True` to bake the experiment.",
-        )
-    return np.asarray(result + 0.0)  # Integers have no negative zero.
+    def _nudged(self, node: Node, args: list[Array], result: Array) -> Array:
+        if node.op == "sum":
+            # Terms that cancel leave an error as large as their own.
+            inexact = edges.has_many_digits(args[0], self.count) & np.isfinite(
+                result[..., : self.count]
+            )
+            size = np.abs(args[0][..., : self.count]).sum(axis=0, where=inexact)
+            size = np.tile(np.broadcast_to(size, (*node.shape, self.count)), 2)
+            return np.asarray(result + (edges.nudged(size, self.count, self.chance) - size))
+        where: Any = node.detail == 1 and node.op == "nudge"
+        for value in [] if where else [result, *args]:
+            where = where | edges.has_many_digits(value, self.count)
+        return edges.nudged(result, self.count, self.chance, where)
 
 
 def _flat(array: Array) -> Array:
@@ -103,15 +154,20 @@ def _pick(_node: Node, source: Array, positions: Array) -> Array:
     return np.asarray(np.take(source, rows * count + np.arange(count)))
 
 
-def _position(_node: Node, index: Array, length: Array) -> Array:
-    outside = (index < -length) | (index >= length)
-    if outside.any():
-        raise AuthorError(
-            f"At some setting index {index[outside][0]:.0f} is outside an axis of length "
-            f"{length.item():.0f}.",
-            "Keep it in range with `np.clip`.",
-        )
-    return np.where(index < 0, index + length, index)
+def _sum(node: Node, rows: Array) -> Array:
+    if node.detail:  # NumPy adds in pairs only along the last axis.
+        return np.asarray(np.ascontiguousarray(np.moveaxis(rows, 0, -1)).sum(axis=-1))
+    return _fold(np.add, rows)
+
+
+def _fold(ufunc: np.ufunc, rows: Array) -> Array:
+    """In order. Left alone, NumPy would add a single column in pairs."""
+    return np.asarray(ufunc.reduce(rows) if rows[0].size > 1 else ufunc.accumulate(rows)[-1])
+
+
+def _power(node: Node, base: Array, exponent: Array) -> Array:
+    # Single numbers use the C library's power, as float_power does; arrays may use a faster one.
+    return np.asarray((np.power if node.shape else np.float_power)(base, exponent))
 
 
 def _accumulate(node: Node, rows: Array) -> Array:
@@ -138,11 +194,13 @@ _MOVES: dict[str, Callable[..., Any]] = {
     "pick": _pick,
     "where": lambda _, test, a, b: np.where(test, a, b),
     "sort": lambda _, rows: np.sort(rows, axis=0),
-    "argsort": lambda _, rows: np.argsort(rows, axis=0, kind="stable"),
-    "position": _position,
 }
 _KERNELS: dict[str, Callable[..., Array]] = {
-    "reduce": lambda node, rows: getattr(np, node.detail).reduce(rows),
+    "reduce": lambda node, rows: _fold(getattr(np, node.detail), rows),
+    "sum": _sum,
+    "power": _power,
+    "nudge": lambda _, source: source,
+    "argsort": lambda node, rows: np.argsort(rows, axis=0, stable=bool(node.detail) or None),
     "accumulate": _accumulate,
     "bitwise_and": _bitwise,
     "bitwise_or": _bitwise,

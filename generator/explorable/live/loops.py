@@ -2,21 +2,18 @@
 
 import operator
 from collections.abc import Callable
-from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
 
+from explorable import limits
 from explorable.errors import AuthorError
 from explorable.live.recording import Node, Shape
-from explorable.live.tape import Scope, active_scope, current, entered, refuse
+from explorable.live.tape import Scope, active_scope, entered, is_tracing, refuse
 from explorable.live.traced import adopt, cast, common_kind, lift, stand_in, varies
 
 Step = Callable[[list[Any]], list[Any]]
 Layout = list[tuple[str, Shape]]
-
-# While it holds a list, every plain run adds its stacks, for `verify` to check step by step.
-witnessed: ContextVar[list[list[Any]] | None] = ContextVar("witnessed", default=None)
 
 
 def iterate(step: Callable[[Any], Any], start: Any, steps: int) -> Any:
@@ -26,8 +23,9 @@ def iterate(step: Callable[[Any], Any], start: Any, steps: int) -> Any:
     the state, so it may change it in place.
     """
     steps = operator.index(steps)
-    if steps < 0:
-        raise AuthorError(f"`iterate` cannot take {steps} steps.", "Give it 0 or more.")
+    if not 0 <= steps <= limits.ITERATE_STEPS:
+        remedy = f"Give it 0 or more, and at most {limits.ITERATE_STEPS:,}."
+        raise AuthorError(f"`iterate` cannot take {steps:,} steps.", remedy)
     several = isinstance(start, tuple)
 
     def pack(parts: list[Any]) -> Any:
@@ -47,19 +45,28 @@ def iterate(step: Callable[[Any], Any], start: Any, steps: int) -> Any:
 
 def _run(advance: Step, first: list[Any], steps: int) -> list[Any] | None:
     """The stacks, unless a state turns out to follow the controls."""
-    tracing = current.get() is not None
+    tracing = is_tracing()
     states, state = [], first
     for taken in range(steps + 1):
         if tracing and varies(state):
             return None
         states.append([np.array(part) for part in state])
+        if taken < 2:  # The first step may widen the state.
+            _check_memory(states[-1], steps)
         if taken < steps:
             copies = [part.copy() if part.ndim else part[()] for part in states[-1]]
             state = advance(adopt(copies) if tracing else copies)
-    stacks = [_stack(parts) for parts in zip(*states, strict=True)]
-    if (runs := witnessed.get()) is not None:
-        runs.append([stack.copy() for stack in stacks])
-    return list(adopt(stacks))
+    return list(adopt([_stack(parts) for parts in zip(*states, strict=True)]))
+
+
+def _check_memory(state: list[Any], steps: int) -> None:
+    size = (steps + 1) * sum(part.nbytes for part in state)
+    if size > limits.BAKED_BYTES:
+        raise AuthorError(
+            f"`iterate` would keep {size / 1e6:,.0f} MB of states; "
+            f"the limit is {limits.BAKED_BYTES / 1e6:,.0f} MB.",
+            "Take fewer steps, or write a loop that keeps only the states you need.",
+        )
 
 
 def _stack(parts: tuple[Any, ...]) -> Any:
@@ -91,6 +98,15 @@ def _record(advance: Step, first: list[Any], steps: int) -> list[Any]:
         layout = widened
     else:
         refuse("The state of `iterate` grows at every step.", "Keep the shape of the start")
+    if steps and any(
+        lift(part).shape != shape for part, (_, shape) in zip(first, layout, strict=True)
+    ):
+        # The first step sees the start as it is, and only later ones the wider state.
+        later = _record(advance, advance([lift(part).copy() for part in first]), steps - 1)
+        return [
+            np.concatenate([np.broadcast_to(lift(part), (1, *stack.shape[1:])), stack])
+            for part, stack in zip(first, later, strict=True)
+        ]
     if _trace(advance, layout, depth)[1] != results:
         refuse(
             "The step of `iterate` does something different each time, but is recorded only once.",

@@ -89,6 +89,7 @@ _REPLACEMENTS: dict[int, Any] = {
     id(np.empty): _intercepted(np.zeros),
     id(np.empty_like): _intercepted(np.zeros_like),
 }
+_REPLACED = [np, np.linalg, np.r_, np.c_, np.empty, *OPERATIONS, *CONSTRUCTORS]
 
 
 def _is_authors(scope: Any) -> bool:
@@ -105,7 +106,7 @@ def tracing_numpy() -> Iterator[None]:
         # Labs and their helpers need not be in sys.modules, so ask what refers to NumPy.
         swapped = [
             (scope, name, value)
-            for scope in filter(_is_authors, gc.get_referrers(np, np.array))
+            for scope in filter(_is_authors, gc.get_referrers(*_REPLACED))
             for name, value in scope.items()
             if id(value) in _REPLACEMENTS
         ]

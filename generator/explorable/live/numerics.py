@@ -63,7 +63,9 @@ def rounded(a: Any, decimals: int = 0) -> Any:
 
 def isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: bool = False) -> Any:
     a, b = lift(a), lift(b).astype(float)
-    close = (np.abs(a - b) <= atol + rtol * np.abs(b)) & np.isfinite(b) | (a == b)
+    # Not `a == b`, which for close numbers is always a test that rounding decides.
+    same_infinity = (b == np.inf) & (a == np.inf) | (b == -np.inf) & (a == -np.inf)
+    close = (np.abs(a - b) <= atol + rtol * np.abs(b)) & np.isfinite(b) | same_infinity
     return close | np.isnan(a) & np.isnan(b) if equal_nan else close
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from explorable.live import algebra, indexing, numerics, primitives, spectral
 from explorable.live.primitives import accumulate, along, reduce
+from explorable.live.routines import ROUTINES, as_routine
 from explorable.live.traced import ON_CELLS, OPERATIONS, Function, cast, lift
 
 Table = dict[Any, Function]
@@ -23,7 +24,8 @@ def _primitive(ufunc: np.ufunc) -> Function:
 def _composed(ufunc: np.ufunc, formula: Function) -> Function:
     def operation(*operands: Any) -> Any:
         kind = primitives.result_kind(ufunc, *operands)
-        arrays = [lift(x) if kind == "b" else cast(lift(x), kind) for x in operands]
+        arrays = [lift(primitives.widened(x, ufunc, operands)) for x in operands]
+        arrays = [array if kind == "b" else cast(array, kind) for array in arrays]
         return cast(lift(formula(*arrays)), kind)
 
     return operation
@@ -143,7 +145,9 @@ _SEQUENCES: Table = {
     np.sort: lambda a, axis=-1, kind=None, *, stable=None: along(
         "sort", lift(a).kind, lift(a), axis
     ),
-    np.argsort: lambda a, axis=-1, kind=None, *, stable=None: along("argsort", "i", lift(a), axis),
+    np.argsort: lambda a, axis=-1, kind=None, *, stable=None: along(
+        "argsort", "i", lift(a), axis, int(bool(stable) or kind in ("stable", "mergesort"))
+    ),
     np.searchsorted: numerics.searchsorted,
     np.diff: numerics.diff,
     np.gradient: numerics.gradient,
@@ -252,4 +256,5 @@ __all__ = ["OPERATIONS", "SUPPORTED"]
 
 for _table in (*SUPPORTED.values(), _REFUSED):
     OPERATIONS.update(_table)
+OPERATIONS.update({routine: as_routine(routine, OPERATIONS[routine]) for routine in ROUTINES})
 ON_CELLS.update(_VIEWS, getitem=indexing.get_item, setitem=indexing.set_item)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
+from explorable.live.recording import DTYPES
 from explorable.live.traced import Traced, as_array, cast, common_kind, emit, kind_of, lift
 
 _ELEMENTWISE = """add subtract multiply divide power floor_divide remainder fmod negative absolute
@@ -16,25 +17,37 @@ _ELEMENTWISE = """add subtract multiply divide power floor_divide remainder fmod
 ELEMENTWISE: list[np.ufunc] = [getattr(np, name) for name in _ELEMENTWISE.split()]
 
 
+def _example(operand: Any) -> Any:
+    if isinstance(operand, Traced):
+        return operand.dtype.type(1).item() if operand.python else operand.dtype.type(1)
+    if type(operand) in (bool, int, float):
+        return type(operand)(1)
+    return np.ones((), as_array(operand).dtype)
+
+
 def result_kind(ufunc: np.ufunc, *operands: Any) -> str:
     """NumPy itself decides the type of a result, from examples of the operands."""
-
-    def example(operand: Any) -> Any:
-        if isinstance(operand, Traced):
-            return operand.dtype.type(1).item() if operand.python else operand.dtype.type(1)
-        if type(operand) in (bool, int, float):
-            return type(operand)(1)
-        return np.ones((), as_array(operand).dtype)
-
     with np.errstate(all="ignore"):
-        return kind_of(ufunc(*map(example, operands)).dtype)
+        return kind_of(ufunc(*map(_example, operands)).dtype)
+
+
+def widened(operand: Any, ufunc: np.ufunc, operands: tuple[Any, ...]) -> Any:
+    """Narrow data such as float32 as 64 bits, if NumPy too would widen it for this operation."""
+    dtype = getattr(operand, "dtype", None)
+    if not isinstance(dtype, np.dtype) or dtype.kind not in "iuf" or dtype in DTYPES.values():
+        return operand
+    common = np.result_type(*map(_example, operands))
+    exact = common.kind in "iu" and result_kind(ufunc, *operands) in "bf"
+    if common in DTYPES.values() or exact:
+        return np.asanyarray(operand, float if dtype.kind == "f" else int)
+    return operand
 
 
 def elementwise(ufunc: np.ufunc, *operands: Any) -> Any:
     kind = result_kind(ufunc, *operands)
     if kind == "f":  # A Python integer too large to be exact is about to be rounded anyway.
         operands = tuple(float(x) if type(x) is int else x for x in operands)
-    arrays = [lift(operand) for operand in operands]
+    arrays = [lift(widened(operand, ufunc, operands)) for operand in operands]
     if ufunc is np.power and arrays[1].ndim == 0 and arrays[1].known:
         base, exponent = cast(arrays[0], kind), arrays[1].value()
         if exponent in (2, 0.5):  # NumPy takes these short cuts, and they round differently.
@@ -64,8 +77,18 @@ def reduce(ufunc: np.ufunc, a: Any, axis: Any, dtype: Any = None, keepdims: bool
     axes = normalize_axis_tuple(range(array.ndim) if axis is None else axis, array.ndim)
     rest = tuple(length for index, length in enumerate(array.shape) if index not in axes)
     rows = np.moveaxis(array, axes, range(len(axes))).reshape(-1, *rest)
-    result: Any = emit("reduce", array.kind, rest, rows, detail=_name(ufunc, array))
+    op, detail = "reduce", _name(ufunc, array)
+    # Up to seven numbers along one axis are added in order, however they lie in memory.
+    if ufunc is np.add and array.kind == "f" and len(rows) > (7 if len(axes) == 1 else 2):
+        op, detail = "sum", int(_innermost_axis(lift(a)) in axes)  # type: ignore[assignment]
+    result: Any = emit(op, array.kind, rest, rows, detail=detail)
     return np.expand_dims(result, axes) if keepdims else result
+
+
+def _innermost_axis(array: Traced) -> int:
+    """NumPy adds in pairs along the axis whose elements are neighbours in memory."""
+    long = [axis for axis, length in enumerate(array.shape) if length > 1]
+    return min(reversed(long), key=lambda axis: abs(array.cells.strides[axis]))
 
 
 def accumulate(ufunc: np.ufunc, a: Any, axis: int | None, dtype: Any = None) -> Any:

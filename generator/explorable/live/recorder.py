@@ -8,7 +8,7 @@ import numpy as np
 from explorable.errors import AuthorError
 from explorable.live.namespace import tracing_numpy
 from explorable.live.recording import Node, Recording
-from explorable.live.tape import Scope, Tape, entered
+from explorable.live.tape import MOST_WORK, Scope, Tape, entered, refuse
 from explorable.live.traced import Traced, as_array, is_traced, kind_of, lift, stand_in, varies
 
 Traceable = Callable[[dict[str, Any]], Mapping[str, Any]]
@@ -33,7 +33,14 @@ def record(function: Traceable, inputs: Mapping[str, Any]) -> Recording:
         for name, value in outputs.items()
         if name not in results
     }
-    return Recording.pruned(tape.nodes, results, constants)
+    recording = Recording.pruned(tape.nodes, results, constants)
+    operations, numbers = recording.for_page.work()
+    if (work := 20 * operations + numbers) > MOST_WORK:
+        refuse(
+            f"One run would compute about {work:,} numbers; the limit is {MOST_WORK:,}.",
+            "Take fewer steps",
+        )
+    return recording
 
 
 def _input(name: str, example: Any) -> Traced:

@@ -8,13 +8,18 @@
     join        sources                   (they are laid end to end)
     pick        source, positions         (a gather whose positions are traced)
     reduce      source                    a ufunc's name; works along the first axis
-    accumulate  source                    likewise
-    sort        source                    (along the first axis; so is argsort)
+    sum         source                    1 if NumPy adds these in pairs, 0 if in order
+    accumulate  source                    a ufunc's name; works along the first axis
+    sort        source                    (along the first axis)
+    argsort     source                    1 if ties must keep their order
+    routine     formula, operands         the call that NumPy would make; see routines.py
+    nudge       source                    1 to nudge even numbers with few digits
     state                                 (depth of its loop, place in the state)
     loop        starts, states, results   (depth, steps)
     history     loop                      place in the state
 
-Any other op is elementwise, and broadcasts its args.
+Any other op is elementwise, and broadcasts its args. An op is "rough" if its last digits can differ
+between NumPy and a browser. A `nudge` copies its source, and marks it as rough.
 """
 
 import functools
@@ -24,7 +29,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+Array = NDArray[Any]
 Shape = tuple[int, ...]
 DTYPES: dict[str, np.dtype[Any]] = {
     "b": np.dtype(np.bool_),
@@ -33,6 +40,10 @@ DTYPES: dict[str, np.dtype[Any]] = {
 }
 # Both replays hold integers as float64, because the browser must.
 LARGEST_INTEGER = 2**53 - 1
+# Arithmetic and square roots are rounded alike everywhere; these functions are not.
+ROUGH_FUNCTIONS = """power cbrt exp expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan
+    arctan2 hypot sinh cosh tanh arcsinh arccosh arctanh"""
+_ROUGH = {"nudge", "sum", *ROUGH_FUNCTIONS.split()}
 
 
 class Node(NamedTuple):
@@ -45,6 +56,17 @@ class Node(NamedTuple):
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def rough(self) -> bool:
+        return (self.op in _ROUGH and self.kind == "f") or (self.op, self.detail) == ("argsort", 0)
+
+    @property
+    def can_fail(self) -> bool:
+        """Whether Python could raise here, or hold an integer that the page cannot."""
+        overflows = self.kind == "i" and self.op in ("multiply", "power", "trunc")
+        solves = self.op == "routine" and "linalg" in self.detail.function.__module__
+        return overflows or solves or self.op in ("position", "defined")
 
     def loop_args(self) -> tuple[tuple[int, ...], ...]:
         """A loop's starts, the states its step reads, and the step's results."""
@@ -85,11 +107,47 @@ class Recording:
         constants = {name: value for name, value in self.constants.items() if name in wanted}
         return Recording.pruned(self.nodes, results, constants)
 
+    @functools.cached_property
+    def for_numpy(self) -> "Recording":
+        """Without the formulas that stand in for NumPy's routines."""
+        nodes = [n._replace(args=n.args[1:]) if n.op == "routine" else n for n in self.nodes]
+        return Recording.pruned(nodes, self.results, self.constants)
+
+    @functools.cached_property
+    def for_page(self) -> "Recording":
+        """With only the formulas."""
+        nodes: list[Node] = []
+        for node in self.nodes:
+            args = (nodes[a].args[0] if nodes[a].op == "routine" else a for a in node.args)
+            nodes.append(node._replace(args=tuple(args)))
+        return Recording.pruned(nodes, self.results, self.constants)
+
+    @functools.cached_property
+    def rough(self) -> bool:
+        return any(node.rough for node in self.nodes)
+
+    def only_what_can_fail(self) -> "Recording":
+        """Its results are the nodes that can fail, or all of them if a loop holds such a node."""
+        risky = {n for n, node in enumerate(self.nodes) if node.can_fail}
+        if not risky <= {task.number for task in self.schedule}:
+            return self
+        return Recording.pruned(self.nodes, {f"#{number}": number for number in sorted(risky)}, {})
+
+    def work(self, tasks: list[Task] | None = None) -> tuple[int, int]:
+        """How many operations one replay makes, and how many numbers they give."""
+        operations = numbers = 0
+        for number, body, _ in self.schedule if tasks is None else tasks:
+            node = self.nodes[number]
+            turns, inner = (node.detail[1], self.work(body)) if node.op == "loop" else (0, (0, 0))
+            operations += 1 + turns * inner[0]
+            numbers += node.size + turns * inner[1]
+        return operations, numbers
+
     @property
     def inputs(self) -> tuple[str, ...]:
         return tuple(node.detail for node in self.nodes if node.op == "input")
 
-    @property
+    @functools.cached_property
     def outputs(self) -> dict[str, tuple[Shape, np.dtype[Any]]]:
         nodes = {name: self.nodes[number] for name, number in self.results.items()}
         return {name: (node.shape, DTYPES[node.kind]) for name, node in nodes.items()}
@@ -107,7 +165,7 @@ class Recording:
             depths.append(read)
         return _schedule(self.nodes, [max(read) for read in depths], self.results.values(), 0)
 
-    @property
+    @functools.cached_property
     def size(self) -> int:
         """How many numbers a replay of one setting holds at its peak."""
         return max(1, self._peak(self.schedule))
@@ -129,6 +187,9 @@ class Recording:
 
     def to_json(self) -> dict[str, Any]:
         """The form that templates/script/evaluator.js compiles."""
+        return self.for_page._json()
+
+    def _json(self) -> dict[str, Any]:
         tables: dict[tuple[str, bytes], int] = {}
         bodies = dict(_bodies(self.schedule))
 
@@ -137,6 +198,8 @@ class Recording:
                 return tables.setdefault((node.op, node.detail), len(tables))
             if node.op == "loop":
                 return [node.detail[1], bodies[number]]
+            if node.detail is None:
+                return 1 if node.rough else None
             return list(node.detail) if isinstance(node.detail, tuple) else node.detail
 
         nodes = [

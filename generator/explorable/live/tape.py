@@ -12,21 +12,26 @@ from explorable.live.recording import Node
 MOST_NODES = 30_000
 MOST_ELEMENTS = 2_000_000
 MOST_ELEMENTS_IN_ALL = 40_000_000
+# Loops multiply the work but not the recording. An operation costs as much as 20 numbers.
+MOST_WORK = 2_000_000_000
 
 
 class Tape:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.refusal: AuthorError | None = None
+        self.inside_routine = False
         self._numbers: dict[Node, int] = {}
-        self._elements = 0
+        self._elements = self._operations = 0
 
     def add(self, node: Node) -> int:
         """The node's number. Equal nodes share one, so repeated work is recorded once."""
         if node not in self._numbers:
             check_size(node.size)
-            self._elements += node.size
-            if len(self.nodes) >= MOST_NODES or self._elements > MOST_ELEMENTS_IN_ALL:
+            if node.op not in ("nudge", "routine"):  # These are notes on other nodes.
+                self._elements += node.size
+                self._operations += 1
+            if self._operations > MOST_NODES or self._elements > MOST_ELEMENTS_IN_ALL:
                 refuse(
                     f"The recording has grown past {MOST_NODES:,} operations "
                     f"or {MOST_ELEMENTS_IN_ALL:,} numbers.",
@@ -57,6 +62,10 @@ def entered(scope: Scope) -> Iterator[None]:
     finally:
         scope.open = False
         current.reset(token)
+
+
+def is_tracing() -> bool:
+    return current.get() is not None
 
 
 def active_scope() -> Scope:

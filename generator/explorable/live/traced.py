@@ -248,7 +248,7 @@ def kind_of(dtype: Any) -> str:
     dtype = np.dtype(dtype)
     if dtype not in DTYPES.values():
         refuse(
-            f"This makes {dtype} values; the page computes only with float64, int64 and bool.",
+            f"This has {dtype} values; the page computes only with float64, int64 and bool.",
             "Convert data with `.astype(float)`, and keep real and imaginary parts apart",
         )
     return str(dtype.kind)
@@ -276,11 +276,15 @@ def lift(value: Any) -> Any:
     if is_traced(value):
         parts = [lift(part) for part in value]
         return Traced(np.array([part.cells for part in parts]), common_kind(*parts))
+    if isinstance(value, np.ma.MaskedArray | np.matrix):
+        refuse(
+            f"The page would take this {type(value).__name__} for an ordinary array.",
+            "Convert it first, with `.compressed()`, `.filled(np.nan)` or `np.asarray`",
+        )
     array = np.asarray(value)
     if _too_large(array) or (type(value) is int and abs(value) > LARGEST_INTEGER):
         refuse("The page cannot hold integers of 2**53 or more exactly.", "Use floats")
-    kind = array.dtype.kind.replace("u", "i")
-    return Traced(array, kind if kind in DTYPES else kind_of(array.dtype))
+    return Traced(array, kind_of(array.dtype))
 
 
 def adopt(result: Any) -> Any:
@@ -373,7 +377,18 @@ def _operate(ufunc: np.ufunc, *operands: Any) -> Any:
         first = cast(first, "i")
     if ufunc is np.power and (varies(rest) or operands[1] < 0):
         first = cast(first, "f")  # 10 ** -2 is a float.
+    if ufunc in (np.divide, np.floor_divide, np.remainder, np.power) and _can_raise(ufunc, rest[0]):
+        kind = "f" if ufunc is np.divide else common_kind(first, rest[0], lift(0))
+        result = dispatch(ufunc, cast(first, "f"), *rest)
+        return _as_python(emit("defined", kind, (), result, first))
     return _as_python(dispatch(ufunc, first, *rest))
+
+
+def _can_raise(ufunc: np.ufunc, right: Traced) -> bool:
+    """Python raises for 1 / 0 and 0 ** -1, where NumPy gives infinity."""
+    if not right.known:
+        return True
+    return bool(right.value() < 0 or right.kind == "f" if ufunc is np.power else not right.value())
 
 
 def _define_operator(name: str, ufunc: np.ufunc, arithmetic: bool) -> None:

@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from explorable import limits
-from explorable.cache import Cache, Ledger
+from explorable.cache import Cache
 from explorable.errors import AuthorError, map_all, suggest
 from explorable.folders import is_markdown
 from explorable.lab.controls import Control
+from explorable.ledger import LINKED, TESTED, Ledger
 from explorable.sources import Page, Site, published_name, relative_url
 
 if TYPE_CHECKING:
@@ -132,7 +133,7 @@ class Addresses:
         )
         if not is_markdown(path.name) and not path.is_dir():
             # A file of this name comes first, so one that appears later changes the link.
-            self.ledger[str(path)] = self.cache.current(str(path))
+            self.ledger[f"{TESTED}{path}"] = self.cache.current(f"{TESTED}{path}")
             if path.is_file():
                 return None
         return name if name in self.site.names else None
@@ -168,5 +169,5 @@ class Addresses:
                 f"`{written}` is over the limit of {limits.FILE_BYTES / 1e6:.0f} MB.",
                 "Host it elsewhere and link to it.",
             )
-        self.ledger[str(path)] = self.cache.current(str(path))
+        self.ledger[f"{LINKED}{path}"] = self.cache.current(f"{LINKED}{path}")
         return path.read_bytes()

@@ -26,6 +26,8 @@ class Summary:
     stamps: dict[str, Stamp]
     # A digest of everything it was made from.
     identity: str
+    # The data that is published with it, named for the author.
+    carried: list[str]
 
 
 @dataclass(frozen=True)

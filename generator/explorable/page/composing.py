@@ -5,20 +5,21 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from explorable.cache import Cache, Ledger
+from explorable.cache import Cache
 from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
 from explorable.lab.client import Lab
 from explorable.lab.controls import Control
-from explorable.lab.reports import AuditReport, Shipment
+from explorable.lab.reports import AuditReport, Questions, Shipment
+from explorable.ledger import Ledger
 from explorable.output import stamp_of
 from explorable.page.addresses import Addresses
 from explorable.page.article import Article
 from explorable.page.drawing import NARROW
 from explorable.page.figures import Figures
 from explorable.page.fonts import fonts_used
-from explorable.page.script_data import keys_in_use, page_data
+from explorable.page.script_data import needs_of, own_columns, page_data
 from explorable.page.script_files import charts_file, piece_files
-from explorable.page.values import LabNames, ShownValues, fmt
+from explorable.page.values import LabNames, ShownValues, fmt, plain
 from explorable.prose.contract import Block, Context, Prose
 from explorable.prose.render import render_prose
 from explorable.sources import Page, Site
@@ -42,19 +43,20 @@ def compose(
     figures = Figures(site, page, lab, values, theme, cache)
     addresses = Addresses(site, page, None if errors else controls, cache, ledger)
     audits = Audits(lab, site.config.show_code)
+    formulas = (("formulas", page.name),)
     context = Context(
         names=LabNames(lab, {"figure": figures.figure, "audits": audits}),
         filters={"fmt": fmt},
+        plain=plain,
         show=lambda shown: shown if isinstance(shown, Block) else values.span(shown),
         link=addresses.resolve,
         macros=site.config.macros | page.front.macros,
         bibliographies=page.bibliographies,
         colors=[*TEXT_COLORS, *site.config.colors],
-        remember=lambda key, compute: cache.remember(("formulas", page.name), key, {}, compute),
+        remember=lambda key, compute: cache.remember(formulas, key, ledger, lambda _: compute()),
     )
     prose = _render(page, context, addresses, errors)
-    keys, drawn = keys_in_use(values), sorted({c.name for c, _ in figures.charts})
-    shipment = lab.ask("ship", keys, drawn) if lab else Shipment({}, {}, 0, 0.0, 0)
+    shipment = lab.ask(Questions.ship, needs_of(values, figures)) if lab else Shipment()
     body = prose.html
     if _AUDITS_PLACE in body:
         body = body.replace(
@@ -80,6 +82,7 @@ def compose(
         theme_scripts=["page.js", *["vega-whole.js" if whole else "vega.js"] * bool(drawings)],
         stamps={} if site.single_file else {name: stamp_of(file) for name, file in files.items()},
         identity="",
+        carried=[*sorted(shipment.carried), *own_columns(figures), *addresses.files],
         prose=prose,
         html=body,
         data=page_data(controls, shipment, values, figures),
@@ -128,7 +131,7 @@ class Audits:
 
     @property
     def reports(self) -> list[AuditReport]:
-        reports = self._lab.ask("audits") if self._lab else []
+        reports = self._lab.ask(Questions.audits) if self._lab else []
         # Withheld here, so that no template can publish it, a site's own included.
         return reports if self._show_code else [replace(report, source="") for report in reports]
 

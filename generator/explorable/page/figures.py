@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from explorable import limits
-from explorable.cache import Cache, digest
+from explorable.cache import Cache
 from explorable.errors import AuthorError, map_all
 from explorable.lab.chart_colors import colors_named
 from explorable.lab.client import Lab
-from explorable.lab.reports import ChartReport
+from explorable.lab.reports import ChartReport, Questions
+from explorable.ledger import digest
 from explorable.page.drawing import Drawing, draw, with_id_prefix
 from explorable.page.values import ChartName, ShownValues
 from explorable.prose.contract import Block
@@ -71,15 +72,15 @@ class Figures:
 
     def drawn(self, name: str, width: int) -> tuple[ChartReport, Drawing]:
         assert self.lab
-        chart: ChartReport = self.lab.ask("chart", name)
+        chart = self.lab.ask(Questions.chart, name)
         for color in sorted(colors_named(chart.spec) - self.colors.keys()):
             remedy = "Use a palette colour, or name this one under [colors] in site.toml."
             raise AuthorError(
                 f"`{name}` uses an unknown colour `{color}`.", remedy, chart.path, chart.line
             )
         key = digest(chart.spec, chart.rows, chart.equal_aspect)
-        slot = (self.lab.file.path, "drawing", name, width)
-        return chart, self.cache.remember(slot, key, {}, lambda: draw(chart, width))
+        slot = ((self.lab.file.path, "drawing", name, width),)
+        return chart, self.cache.remember(slot, key, self.lab.ledger, lambda _: draw(chart, width))
 
     def _render(
         self,
@@ -116,14 +117,14 @@ class Figures:
                 for index, (chart, drawing) in enumerate(panels, first)
             ],
             controls={n: c for n, c in self.lab.contents().controls.items() if n in used},
-            code=self.lab.ask("listing", names) if self.site.config.show_code else "",
+            code=self.lab.ask(Questions.listing, names) if self.site.config.show_code else "",
             **self._publish_spec(names, number),
             **layout,
         )
 
     def _publish_spec(self, names: list[str], number: int) -> dict[str, str]:
         assert self.lab
-        spec = self.lab.ask("standalone", names, self.colors).encode()
+        spec = self.lab.ask(Questions.standalone, names, self.colors).encode()
         name = f"figure-{number}.vl.json"
         if self.site.single_file:
             self.pieces[name] = zlib.compress(spec)

@@ -5,13 +5,13 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NoReturn
 
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.formats import format_value
 from explorable.lab.client import Lab
 from explorable.lab.controls import Point, Slider
-from explorable.lab.reports import Reference, Resolved
+from explorable.lab.reports import Questions, Quote, Reference, Resolved
 from explorable.prose.contract import Span
 
 _IMPORTED = re.compile(r"import (\([^)]*|.*)")
@@ -46,19 +46,52 @@ class Value:
             )
         if positional:
             raise AuthorError("Controls are given by name.", f"Write {reference.root}(name=value).")
-        fixed = tuple((name, _fixed(value)) for name, value in sorted(pinned.items()))
+        fixed = tuple((name, _pin(value)) for name, value in sorted(pinned.items()))
         return Value(self._lab, replace(reference, pinned=fixed))
 
     def _resolve(self) -> Resolved:
-        resolved: Resolved = self._lab.ask("resolve", self._reference)
-        return resolved
+        return self._lab.ask(Questions.resolve, self._reference)
 
 
-def _fixed(value: Any) -> Any:
-    """The plain value, which only something that no control affects can give."""
-    if isinstance(value, list | tuple):
-        return tuple(map(_fixed, value))
-    if not isinstance(value, Value):
+class _Array(list[Any]):
+    """An array as Jinja gets it. It refuses where a list would not act as NumPy does."""
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return _Array(found) if isinstance(index, slice) else found
+
+    def __bool__(self) -> bool:
+        return len(self) == 1 and bool(self[0]) if len(self) < 2 else _refuse_array()
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(other) if isinstance(other, list) else _refuse_array()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
+def _refuse_array(*_: object) -> NoReturn:
+    raise AuthorError(
+        "Markdown cannot compute with a whole array, or test one.",
+        "Pick one element, as in x[0], or compute it in an experiment.",
+    )
+
+
+for _name in ("add", "radd", "mul", "rmul", "lt", "le", "gt", "ge"):
+    setattr(_Array, f"__{_name}__", _refuse_array)
+
+
+def _as_array(value: Any) -> Any:
+    return _Array(map(_as_array, value)) if isinstance(value, list) else value
+
+
+def plain(value: Any) -> Any:
+    """The value itself, which only something that no control affects can give."""
+    if type(value) in (list, tuple):
+        return type(value)(map(plain, value))
+    if isinstance(value, Formatted):
+        value = value.value
+    if not isinstance(value, Value) or _is_experiment(value):
         return value
     resolved = value._resolve()
     if resolved.recipe:
@@ -67,19 +100,40 @@ def _fixed(value: Any) -> Any:
             "with it or test it: the result would be stuck at the default.",
             "Compute it in an experiment. Here only attributes, indexing and `fmt` apply.",
         )
-    return resolved.default
+    return _as_array(resolved.default)
+
+
+def _fixed(value: Any) -> Any:
+    """Like `plain`, where an experiment without an entry is a mistake."""
+    return value._resolve() if _is_experiment(value) else plain(value)
+
+
+def _is_experiment(value: Any) -> bool:
+    if not isinstance(value, Value) or value._reference.path:
+        return False
+    return value._reference.root in value._lab.contents().experiments
+
+
+def _pin(value: Any) -> Any:
+    value = _fixed(value)
+    return tuple(map(_pin, value)) if isinstance(value, list | tuple) else value
 
 
 def _index(index: Any) -> Any:
     if isinstance(index, tuple):
         return tuple(map(_index, index))
-    return index._reference if isinstance(index, Value) else index
+    if isinstance(index, slice):
+        return slice(*map(_fixed, (index.start, index.stop, index.step)))
+    return index._reference if isinstance(index, Value) else _listed(_fixed(index))
+
+
+def _listed(value: Any) -> Any:
+    return list(map(_listed, value)) if isinstance(value, list) else value
 
 
 def _on_fixed(function: Callable[..., Any], reflected: bool = False) -> Callable[..., Any]:
     def method(*operands: Any) -> Any:
-        plain = [_fixed(o) if isinstance(o, Value) else o for o in operands]
-        return function(*(plain[::-1] if reflected else plain))
+        return function(*map(_fixed, operands[::-1] if reflected else operands))
 
     return method
 
@@ -131,8 +185,10 @@ def fmt(value: Any, spec: str = "") -> Formatted | str:
 
 def _text(value: Any, spec: str) -> str:
     if not isinstance(value, str | int | float):
+        kind = "array" if isinstance(value, _Array) else type(value).__name__
+        found = "a missing value" if value is None else f"a whole {kind}"
         raise AuthorError(
-            f"This is a whole {type(value).__name__}, not one number or word.",
+            f"This is {found}, not one number or word.",
             "Pick one element with an index, as in x[0].",
         )
     return format_value(value, spec)
@@ -179,6 +235,7 @@ class ShownValues:
     def __init__(self) -> None:
         self.recipes: list[dict[str, Any]] = []
         self.resolved: list[Resolved] = []
+        self.quotes: list[Quote] = []
 
     def span(self, shown: Any) -> Span:
         if isinstance(shown, ChartName):
@@ -215,7 +272,10 @@ class ShownValues:
                 resolved.recipe | {"format": spec or ""},
                 _text(resolved.default, spec or ""),
             )
-            value._lab.ask("check", reference, spec or "")
+            value._lab.ask(Questions.check, reference, spec or "")
+            self.quotes += resolved.quotes
+            if "key" in recipe:
+                self.quotes[-len(resolved.quotes)] = replace(resolved.quotes[0], format=spec or "")
         self.recipes.append(recipe)
         self.resolved.append(resolved)
         return Span(text, attributes)

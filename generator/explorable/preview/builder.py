@@ -1,6 +1,5 @@
 """Building in another process, which stays warm between builds and can be stopped at any point."""
 
-import os
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.failures import explain
+from explorable.ledger import Ledger, paths_in
 from explorable.output import Stamp
 from explorable.processes import relax_collector, start_pool, stop_pool
 
@@ -55,14 +55,14 @@ class Builder:
 
 def _build(root: Path, known: dict[str, Stamp]) -> Outcome:
     from explorable.build import build
-    from explorable.cache import Ledger
 
     ledger: Ledger = {}
     try:
-        output = build(root, read=ledger).files
+        # The first good build runs every lab; later ones only those in which a change shows.
+        output = build(root, read=ledger, trusting=bool(known)).files
         changed = {name: output[name] for name in output if output.stamps[name] != known.get(name)}
         outcome = Outcome(stamps=output.stamps, changed=changed)
     except BaseException as failure:
         outcome = Outcome(explain(failure), isinstance(failure, AuthorError | AuthorErrors))
-    outcome.read = [key for key in list(ledger) if os.path.isabs(key)]
+    outcome.read = sorted(paths_in(dict(ledger)))
     return outcome

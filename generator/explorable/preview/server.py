@@ -13,8 +13,8 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote, unquote, urlsplit
 
-from explorable.cache import digest
 from explorable.files import DEFAULT_THEME, read_text
+from explorable.ledger import digest
 from explorable.output import Stamp
 from explorable.preview.builder import Outcome
 

@@ -42,6 +42,8 @@ class Context:
     bibliographies: Sequence[Path] = ()
     # Palette names. Each is a CSS class and a CSS variable: `blue` is `.blue` and `var(--blue)`.
     colors: Sequence[str] = ()
+    # Turns a name's value into what Jinja's own filters and tests may be given.
+    plain: Callable[[Any], Any] = lambda value: value
     # Given a key and the work of typesetting the page, may return an earlier result for that key.
     remember: Callable[[object, Callable[[], Any]], Any] = lambda _, compute: compute()
 

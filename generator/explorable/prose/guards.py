@@ -51,6 +51,14 @@ class GuardingGenerator(CodeGenerator):
         super().visit_Name(node, frame)
         self.write(")" if is_checked else "")
 
+    def visit_Slice(self, node: nodes.Slice, frame: Frame) -> None:
+        """As an object, since Jinja writes `m[:, 0]` as Python that does not compile."""
+        self.write("slice(")
+        for part in (node.start, node.stop, node.step):
+            self.visit(part or nodes.Const(None), frame)
+            self.write(",")
+        self.write(")")
+
     def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
         """Pass a guarded expression unevaluated, so that its guard can catch what it raises."""
         if not isinstance(node.node, nodes.EnvironmentAttribute):

@@ -24,8 +24,8 @@ _REMEDY = "Look for a loop or a macro without an end, or compute this in lab.py.
 
 
 class Meter:
-    def __init__(self, page: Page) -> None:
-        self.page = page
+    def __init__(self, page: Page, plain: Callable[[Any], Any]) -> None:
+        self.page, self._plain = page, plain
         # Of the tag that is running.
         self.line = 1
         self._steps, self._depth = 0.0, 0
@@ -51,6 +51,7 @@ class Meter:
         return listed
 
     def operate(self, sign: str, left: Any, right: Any) -> Any:
+        left, right = self._plain(left), self._plain(right)
         if sign == "**" and isinstance(left, int) and isinstance(right, int) and abs(left) > 1:
             self._expect_digits(min(right, 10**9) * math.log10(abs(left)))
         for repeated, times in [(left, right), (right, left)] if sign == "*" else []:

@@ -1,5 +1,6 @@
 """Running a page's Jinja so that one failing tag does not hide the next."""
 
+import functools
 import re
 import traceback
 from collections.abc import Callable, Iterable, Sequence
@@ -31,6 +32,20 @@ class _Failed(jinja2.StrictUndefined):
         super().__init__(exc=_AlreadyReportedError)  # type: ignore[arg-type]
 
 
+# These only ask whether a name exists, or reach further into it.
+_KEEP_VALUES = ("defined", "undefined", "default", "d", "attr")
+
+
+def _on_plain(function: Callable[..., Any], plain: Callable[[Any], Any]) -> Callable[..., Any]:
+    """Jinja's filters and tests look at types and swallow errors, so a stand-in would fool them."""
+
+    @functools.wraps(function)
+    def call(*arguments: Any, **options: Any) -> Any:
+        return function(*map(plain, arguments), **{k: plain(v) for k, v in options.items()})
+
+    return call
+
+
 class _Environment(jinja2.Environment):
     code_generator_class = GuardingGenerator
     context_class = PlainCalls
@@ -38,8 +53,15 @@ class _Environment(jinja2.Environment):
     def __init__(self, page: Page, context: Context, source: Source) -> None:
         super().__init__(undefined=jinja2.StrictUndefined, optimized=False, **DELIMITERS)
         self.page, self.context, self.source = page, context, source
+        tables: list[dict[str, Any]] = [self.filters, self.tests]
+        for table in tables:
+            table.update(
+                (name, _on_plain(function, context.plain))
+                for name, function in list(table.items())
+                if name not in _KEEP_VALUES
+            )
         self.filters.update(context.filters)
-        self.meter = Meter(page)
+        self.meter = Meter(page, context.plain)
         self.filters.update({name: self.meter.metered(name, f) for name, f in self.filters.items()})
 
     @staticmethod

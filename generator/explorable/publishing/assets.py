@@ -3,8 +3,8 @@
 import functools
 import re
 
-from explorable.cache import digest
 from explorable.files import read_text
+from explorable.ledger import digest
 from explorable.output import Output
 from explorable.page.addresses import data_url
 from explorable.page.article import Article

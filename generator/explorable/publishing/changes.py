@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from explorable.cache import path_digest
 from explorable.errors import AuthorError
+from explorable.ledger import path_digest
 from explorable.output import Output, stamp_of
 from explorable.publishing.manifest import Manifest, read_manifest
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from explorable.cache import digest
+from explorable.ledger import digest
 from explorable.page.article import Article, Summary
 from explorable.prose.delimiters import split_math
 from explorable.prose.tex import without_comments

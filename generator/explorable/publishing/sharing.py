@@ -4,8 +4,9 @@ import functools
 import re
 import textwrap
 
-from explorable.cache import Cache, digest
+from explorable.cache import Cache
 from explorable.catalogue import Catalogue
+from explorable.ledger import digest
 from explorable.output import Output, stamp_of
 from explorable.publishing.entry import Entry
 from explorable.style import PALETTE, with_fixed_colors
@@ -27,7 +28,7 @@ def add_sharing_files(
         output.add(name, text.encode())
 
     def add_card(address: str, svg: str) -> None:
-        png = functools.partial(cache.remember, ("card", address), svg, {}, lambda: _png(svg))
+        png = functools.partial(cache.remember, (("card", address),), svg, {}, lambda _: _png(svg))
         stamp = catalogue.remember(("card", address), digest(svg), lambda: stamp_of(png()))
         output.promise(address, stamp, png)
 

@@ -6,8 +6,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from explorable.cache import CACHE_FOLDER, digest
+from explorable.cache import CACHE_FOLDER
 from explorable.errors import AuthorError, short_path
+from explorable.ledger import digest
 from explorable.output import Output, stamp_of
 from explorable.publishing.changes import Changes, folders_of, would_overwrite
 from explorable.publishing.manifest import MANIFEST, Manifest

@@ -1,0 +1,57 @@
+"""At which settings the build calls a live experiment's own function, rather than a replay.
+
+The cost of a call is counted, not timed, so every build on every machine picks the same settings.
+"""
+
+import gc
+import sys
+import tracemalloc
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from explorable.lab.grid import Grid
+from explorable.live import Recording
+
+# A unit is one line of Python, or about a third of a microsecond.
+UNITS_FOR_ALL, UNITS_FOR_A_SAMPLE = 40_000_000, 1_000_000
+MOST_SETTINGS, FEW_SETTINGS = 10_000, 100
+_UNITS_AN_OPERATION, _NUMBERS_A_UNIT, _UNITS_A_MEGABYTE = 2, 50, 10_000
+
+
+def called_positions(
+    grid: Grid, call: Callable[[], object], recordings: Callable[[], Iterable[Recording]]
+) -> list[int]:
+    """All of the grid if the budget allows, or else a seeded sample. `call` tries one setting."""
+    if grid.size <= FEW_SETTINGS:
+        return grid.sample(grid.size)
+    cost = _python_cost(call)
+    for operations, numbers in (recording.for_numpy.work() for recording in recordings()):
+        cost += _UNITS_AN_OPERATION * operations + numbers // _NUMBERS_A_UNIT
+    if grid.size <= min(MOST_SETTINGS, UNITS_FOR_ALL // cost):
+        return grid.sample(grid.size)
+    return grid.sample(min(MOST_SETTINGS, UNITS_FOR_A_SAMPLE // cost))
+
+
+def _python_cost(call: Callable[[], object]) -> int:
+    """Lines run, and memory used, which stands for work on constants that no recording holds."""
+    lines = 0
+
+    def count(_frame: object, event: str, _argument: object) -> Any:
+        nonlocal lines
+        lines += event == "line"
+        return count
+
+    call()  # A first call may also import modules and fill caches.
+    tracer, collecting = sys.gettrace(), gc.isenabled()
+    gc.disable()  # Finalizers would add lines of their own.
+    tracemalloc.start()
+    sys.settrace(count)
+    try:
+        call()
+    finally:
+        sys.settrace(tracer)
+        megabytes = tracemalloc.get_traced_memory()[1] >> 20
+        tracemalloc.stop()
+        if collecting:
+            gc.enable()
+    return lines + _UNITS_A_MEGABYTE * megabytes

@@ -1,0 +1,62 @@
+"""Noticing random numbers that did not come from a seed of the lab's own."""
+
+import functools
+import random
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from explorable.lab.watching import in_library_import
+
+
+class Chance:
+    """From its creation on, follows the global generators and the making of unseeded ones."""
+
+    def __init__(self) -> None:
+        np.random.seed()  # Forked processes would otherwise all draw alike, and so seem seeded.
+        self._states: dict[Any, Callable[[], object]] = {
+            np.random: _numpy_state,
+            random: random.getstate,
+        }
+        # The global generators that have had no seed yet, each as it was last seen.
+        self._unseeded = {module: state() for module, state in self._states.items()}
+        self._draws = 0
+        for module in self._states:
+            module.seed = self._noting_seed(module, module.seed)
+        # SystemRandom, which seeds NumPy's generators too, has its own name for os.urandom.
+        random._urandom = self._counting(random._urandom)  # type: ignore[attr-defined]
+
+    def trace(self) -> object:
+        """Changes whenever a global generator is used, or an unseeded one is made."""
+        return self._draws, [state() for state in self._states.values()]
+
+    def unseeded_draws(self) -> int:
+        """Grows whenever something unseeded has been drawn since the last look."""
+        for module, before in self._unseeded.items():
+            self._unseeded[module] = self._states[module]()
+            self._draws += self._unseeded[module] != before
+        return self._draws
+
+    def _counting(self, urandom: Callable[[int], bytes]) -> Callable[[int], bytes]:
+        def counted(size: int) -> bytes:
+            self._draws += not in_library_import()
+            return urandom(size)
+
+        return counted
+
+    def _noting_seed(self, module: Any, seed: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(seed)
+        def seeding(*arguments: Any, **options: Any) -> None:
+            self.unseeded_draws()
+            seed(*arguments, **options)
+            self._unseeded.pop(module, None)
+            if all(value is None for value in (*arguments, *options.values())):
+                self._unseeded[module] = self._states[module]()
+
+        return seeding
+
+
+def _numpy_state() -> object:
+    state: Any = np.random.get_state(legacy=False)
+    return [np.asarray(part).tobytes() for part in [*state["state"].values(), state["has_gauss"]]]

@@ -1,0 +1,64 @@
+"""What a piece of work depended on, in a form that a later build can check."""
+
+import hashlib
+import os
+import stat
+from pathlib import Path
+
+# Each thing depended on, with the state it was in. A name is an absolute path, whose state is a
+# digest of its content, or starts with one of the prefixes below.
+Ledger = dict[str, str]
+
+# Whether a path is a file, a folder or absent: one that was tested for, and one that was written.
+TESTED, WRITTEN = "tested:", "written:"
+# The content of a file that a page links to, which a lab may rewrite during the build.
+LINKED = "linked:"
+VARIABLE = "variable:"
+# Work that nothing can vouch for, such as another program's, is good for one build only.
+THIS_BUILD = "build:"
+# No dependency, but a cache entry that the work used, which must not be evicted.
+KEPT = "kept:"
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()
+
+
+def path_digest(path: str | Path) -> str:
+    """A file's content, a folder's listing, or the fact that nothing is there."""
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb", buffering=0) as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        return digest(sorted(os.listdir(path))) if os.path.isdir(path) else "absent"
+    except OSError:
+        return "unreadable"
+
+
+def state_of(name: str) -> str:
+    if name.startswith(VARIABLE):
+        return variable_state(name.removeprefix(VARIABLE), dict(os.environ))
+    if name.startswith((TESTED, WRITTEN)):
+        try:
+            return stat.filemode(os.stat(name.partition(":")[2]).st_mode)[0]
+        except (OSError, ValueError):
+            return "absent"
+    return path_digest(name.removeprefix(LINKED))
+
+
+def variable_state(name: str, environment: dict[str, str]) -> str:
+    """A digest, since a value may be a secret. The empty name stands for the list of all names."""
+    return digest(environment.get(name) if name else sorted(environment))
+
+
+def merge(ledger: Ledger, more: Ledger) -> None:
+    """A thing seen in two states was changed in mid-build, so the result matches neither."""
+    for name, state in more.items():
+        if ledger.setdefault(name, state) != state:
+            ledger[name] = state if name.startswith(WRITTEN) else "changed"
+
+
+def paths_in(ledger: Ledger) -> set[str]:
+    """The files and folders whose change calls for a new build."""
+    names = (name.removeprefix(TESTED).removeprefix(LINKED) for name in ledger)
+    return set(filter(os.path.isabs, names))

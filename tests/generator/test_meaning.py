@@ -1,0 +1,226 @@
+"""A value keeps the meaning that it has in Python, or is refused."""
+
+import pytest
+
+ENTRIES = """
+import enum, math, pandas as pd
+DF = pd.DataFrame({"k": [1, 1, 2, 3], "v": [4.0, 2, 9, 1], "name": list("abcd")})
+class Kind(enum.StrEnum):
+    A = "first"
+n, kind = Slider(1, 3, default=2), Choice(Kind)
+@experiment
+def e():
+    return {
+        "by_k": DF.groupby("k").v.mean(),
+        "by_name": DF.set_index("name").v,
+        "frame": DF.groupby("k")[["v"]].mean(),
+        "sorted": DF.sort_values("v"),
+        "masked": np.ma.masked_greater([1, 2, 300], 10),
+        "big": 2**64 + 1,
+        "bigs": [math.factorial(20), -1],
+        "ids": pd.array([2**53 + 1, None], "Int64"),
+        "m": np.arange(9).reshape(3, 3),
+        "ok": np.True_,
+        "month": np.datetime64("2020-02"),
+        "period": pd.Period("2020-02"),
+    }
+@experiment
+def later(e):
+    return {
+        "label": e.by_k[1], "row": e.frame.loc[1, "v"], "mean": e.masked.mean(),
+        "digit": e.big % 10, "product": e.bigs[0] * 21,
+    }
+@experiment(live=True)
+def scaled(e, n):
+    return {"label": e.by_k[1] * n, "mean": e.masked.mean() * n}
+"""
+SHOWN = {
+    "e.by_k[1]": "3",
+    "e.by_k.iloc[1]": "9",
+    "e.by_k[n]": "9",
+    "e.by_name.iloc[n]": "9",
+    "e.by_k.index[0]": "1",
+    "e.by_name['c']": "9",
+    "e.by_name[0]": "4",
+    "e.frame.v[1]": "3",
+    "e.sorted.name.iloc[0]": "d",
+    "e.sorted.name.loc[0]": "a",
+    "e.masked[2]": "NaN",
+    "e.big": "18446744073709551617",
+    "e.ids[0]": "9007199254740993",
+    "e.m[::-1][0] | join(',')": "6,7,8",
+    "e.m[1:][0][e.m[0, 2]]": "5",
+    "e.by_name[::-1][n]": "2",
+    "e.m[:, 1][e.m[0, 2]]": "7",
+    "e.m[[True, False, True]][1, 0]": "6",
+    "e.ok is true": "True",
+    "e.big is number": "True",
+    "e.by_name['a'] is float": "True",
+    "e.by_k | list | length": "3",
+    "e.by_k[2] | fmt('.0f') | int + 1": "10",
+    "e.month": "2020-02",
+    "e.period": "2020-02",
+    "kind": "first",
+    "later.label": "3",
+    "later.row": "3",
+    "later.mean": "1.5",
+    "later.digit": "7",
+    "later.product": "51090942171709440000",
+    "scaled.label": "6",
+    "scaled.mean": "3",
+}
+REFUSED = {
+    "e.by_k[0]": "no label 0",
+    "e.sorted.name[0]": ".iloc[0]",
+    "(e.m[0] * 2)[3]": "whole array",
+    "e.m[0] + e.m[1]": "whole array",
+    "e.m[0] == 1": "whole array",
+    "1 if e.m[0] else 2": "whole array",
+    "e.m[n:][0]": "stuck at the default",
+    "e.m[n, :][0]": "cannot be sliced",
+    "n | int": "stuck at the default",
+    "n is number": "stuck at the default",
+    "n | fmt('d') | float": "stuck at the default",
+    "[n, 1] | max": "stuck at the default",
+}
+
+
+def test_values_mean_what_they_do_in_python(project):
+    markdown = "\n\n".join(f"{{{{ {expression} }}}};" for expression in SHOWN)
+    shown = project.essay(markdown, ENTRIES).text().split(";")
+    assert dict(zip(SHOWN, map(str.strip, shown), strict=False)) == SHOWN
+
+
+def test_what_would_mean_something_else_is_refused(project):
+    errors = project.essay("\n\n".join(f"{{{{ {e} }}}}" for e in REFUSED), ENTRIES).errors()
+    assert len(errors) == len(REFUSED)
+    assert [e for e, part in zip(errors, REFUSED.values(), strict=True) if part not in e] == []
+
+
+def test_columns_with_labels_in_other_orders_are_not_paired(project):
+    lab = ENTRIES + "@experiment\ndef t(): return {'t': {'a': DF.v, 'b': DF.v.sort_values()}}"
+    assert "same labels in different orders" in project.essay("Text", lab).errors()[0]
+
+
+USES_OF_A_CONTROL = [
+    "kind == 'a'", "'a' != kind", "kind in ('a', 'b')", "{'a': 1}.get(kind, 0)", "f'{n}'",
+    "(np.arange(3) == n).sum()", "np.isin(1, n)", "bool(at)", "(pd.Series(['a']) == kind).sum()",
+    "pd.Series([1]).isin([n]).sum()", "1 if other else 0",
+]  # fmt: skip
+
+
+def test_a_control_is_never_taken_for_its_value(project):
+    lab = "import pandas as pd\nkind, n = Choice(['a', 'b']), Slider(0, 3)\nat = Point(n, n)\n"
+    lab += "@experiment\ndef other(): return {}\n"
+    lab += "".join(
+        f"@experiment\ndef f{i}(): return {{'y': {use}}}\n"
+        for i, use in enumerate(USES_OF_A_CONTROL)
+    )
+    errors = project.essay("Text", lab).errors()
+    assert [error.split(":")[1] for error in errors] == [
+        str(8 + 2 * i) for i in range(len(USES_OF_A_CONTROL))
+    ]
+    assert all("as a parameter" in error for error in errors)
+
+
+SHARED = "n = Slider(1, 30, default=5)\n{}\n@experiment\ndef f(n):\n    {}\n    return {{'y': 0}}"
+
+
+@pytest.mark.parametrize(
+    ("data", "change"),
+    [
+        ("D = np.arange(9.0)", "D[D > n] = n"),
+        ("D = np.arange(9.0)", "if n == 17: D[0] = 1"),
+        ("D = [3, 1, 2]", "D.sort()"),
+        ("D = {'a': [1]}", "D['a'].append(n)"),
+        ("D = 0", "global D; D = n"),
+        ("import pandas as pd; D = pd.DataFrame({'a': [1]})", "D['b'] = n"),
+        ("D = np.random.default_rng(0)", "D.random()"),
+        ("class D: count = 0", "D.count += 1"),
+        ("import types; D = types.SimpleNamespace(a=1)", "D.a = n"),
+    ],
+)
+def test_changing_shared_data_is_a_located_error(project, data, change):
+    [error] = project.essay("{{ f.y }}", SHARED.format(data, change)).errors()
+    assert error.startswith("lab.py:6: `f` changes `D`")
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "MEMO = {}\ndef value(n): return MEMO.setdefault('any', n)",
+        "import functools\n@functools.cache\ndef load(): return np.arange(50.0)\n"
+        "def value(n): a = load(); a[a > n] = n; return a.sum()",
+        "import itertools\nCOUNT = itertools.count()\ndef value(n): return next(COUNT)",
+    ],
+)
+def test_state_kept_out_of_sight_shows_in_the_results(project, helper):
+    lab = f"n = Slider(1, 30, default=5)\n{helper}\n@experiment\ndef f(n): return {{'y': value(n)}}"
+    assert "two different results" in project.essay("{{ f.y }}", lab).errors()[0]
+
+
+def test_remembering_and_restoring_are_no_mistakes(project):
+    lab = """
+        import time
+        MEMO, LOADED, SETTINGS, STARTED = {}, None, {"mass": 1}, time.time()
+        np.random.seed(0)
+        NOISE = np.random.rand()
+        v = Slider(1, 5, default=2)
+        @experiment
+        def base():
+            time.sleep(0.05)
+            return {"mass": SETTINGS["mass"]}
+        @experiment
+        def energy(base, v):
+            global LOADED
+            LOADED = LOADED or 2
+            return {"e": base.mass * MEMO.setdefault(v, v**2) / LOADED}
+        @experiment
+        def both():
+            found = {}
+            for name, SETTINGS["mass"] in (("heavy", 10), ("light", 1)):
+                found |= {name: energy(v=2).e, f"all_{name}": sweep(energy).e.sum()}
+            return found
+    """
+    markdown = (
+        "{{ energy.e }} {{ both.heavy }} {{ both.light }} {{ both.all_heavy }} {{ both.all_light }}"
+    )
+    assert project.essay(markdown, lab).text() == "2 20 2 275 27.5"
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "np.random.rand(3)",
+        "np.random.rand(); np.random.seed(0)",
+        "__import__('random').random()",
+        "np.random.RandomState().rand(3)",
+        "__import__('pandas').Series(range(99)).sample(9)",
+        "__import__('scipy.stats').stats.norm.rvs(size=3)",
+    ],
+)
+@pytest.mark.parametrize("file", ["lab.py", "data.py"])
+def test_an_unseeded_draw_at_import_is_located(project, draw, file):
+    project.essay("Text", "from data import *" + f"\nD = {draw}" * (file == "lab.py"))
+    project.write("essay/data.py", "import numpy as np\n\n" + f"D = {draw}" * (file == "data.py"))
+    assert project.errors()[0].startswith(f"{file}:3: `D` differs each time")
+
+
+@pytest.mark.parametrize("live", [False, True])
+@pytest.mark.parametrize("draw", ["np.random.rand()", "__import__('time').time_ns() / 1e18"])
+def test_one_unseeded_option_is_found(project, live, draw):
+    lab = f"""
+        kind, n = Choice(list("abcdefgh")), Slider(1, 9)
+        @experiment(live={live})
+        def f(kind, n):
+            return {{"y": n * ({draw} if kind == "c" else 1.0)}}
+    """
+    assert "two different results at kind=c" in project.essay("{{ f.y }}", lab).errors()[0]
+
+
+def test_an_unseeded_audit_is_refused(project):
+    lab = "@audit\ndef claim(): return np.random.default_rng().random() < 2"
+    assert (
+        "lab.py:2: `claim` draws random numbers with no seed"
+        in project.essay("Text", lab).errors()[0]
+    )
