@@ -1,4 +1,5 @@
 import errno
+import itertools
 import json
 import multiprocessing
 import os
@@ -10,7 +11,7 @@ import pytest
 
 from explorable.errors import AuthorError
 from explorable.output import Output, stamp_of
-from explorable.publishing import writer
+from explorable.publishing import stand_in, writer
 from explorable.publishing.manifest import MANIFEST
 from explorable.publishing.writer import EDITS_FOLDER, check_output
 from projects import contents_of
@@ -33,10 +34,16 @@ def out(tmp_path):
     return tmp_path / "site"
 
 
-@pytest.mark.parametrize("hard_links", [True, False])
-def test_only_its_own_files_are_replaced_or_removed(out, monkeypatch, hard_links):
-    if not hard_links:
-        monkeypatch.setattr(os, "link", lambda *_: (out / "absent").stat())
+def refuse(*_, **__):
+    raise PermissionError
+
+
+@pytest.mark.parametrize("lacking", [None, "link", "chown", "exchange"])
+def test_only_its_own_files_are_replaced_or_removed(out, monkeypatch, lacking):
+    if lacking == "exchange":
+        monkeypatch.setattr(stand_in, "_exchange", lambda *_: False)
+    elif lacking:
+        monkeypatch.setattr(os, lacking, refuse)
     (out / ".git" / "empty").mkdir(parents=True)
     (out / "CNAME").write_text("example.org")
     write_site(out, NEW)
@@ -80,34 +87,125 @@ def test_a_full_disk_leaves_the_old_site(out, monkeypatch):
     assert list(out.parent.iterdir()) == [out]
 
 
-def write_until(out, files, last_event):
-    """Die, as by SIGKILL, just before the nth thing done to the file system."""
-    events = iter(range(last_event))
-    sys.addaudithook(
-        lambda event, _: (
-            event.startswith(("open", "os.")) and next(events, None) is None and os._exit(9)
+def killed_at(last_event, out, files):
+    """Whether a write died, as by SIGKILL, just before the nth thing done to the file system."""
+
+    def write():
+        events = iter(range(last_event))
+        sys.addaudithook(
+            lambda event, _: (
+                event.startswith(("open", "os.", "ctypes"))
+                and next(events, None) is None
+                and os._exit(9)
+            )
         )
-    )
-    write_site(out, files)
+        write_site(out, files)
+
+    process = multiprocessing.get_context("fork").Process(target=write)
+    process.start()
+    process.join()
+    assert process.exitcode in (0, 9)
+    return process.exitcode == 9
 
 
-def test_killed_at_any_moment_it_leaves_whole_pages_and_the_next_build_tidies_up(out):
-    seen = set()
-    for last_event in range(1000):
-        process = multiprocessing.get_context("fork").Process(
-            target=write_until, args=(out, NEW, last_event)
-        )
-        process.start()
-        process.join()
+@pytest.mark.parametrize("new", [NEW, OLD | {"index.html": b"edited"}], ids=["many", "one"])
+def test_killed_at_any_moment_it_leaves_a_whole_site(out, new):
+    theirs = {"CNAME": b"example.org", ".git/HEAD": b"main"}
+    (out / ".git").mkdir()
+    for name, content in theirs.items():
+        (out / name).write_bytes(content)
+    (out / ".git").chmod(0o500)
+    (out / "latest").symlink_to("nowhere")
+
+    def states():
+        found = [(out / name).lstat() for name in [*theirs, ".git", "latest"]]
+        return [(s.st_mode, s.st_uid, s.st_mtime_ns) for s in found]
+
+    before, seen = states(), []
+    for last_event in itertools.count():
+        killed = killed_at(last_event, out, new)
+        seen.append([OLD | theirs, new | theirs].index(site_in(out)))
+        assert states() == before
+        write_site(out, OLD)
+        assert (site_in(out), list(out.parent.iterdir())) == (OLD | theirs, [out])
+        if not killed:
+            break
+    assert seen == sorted(seen)
+    assert min(seen.count(0), seen.count(1)) > 1
+
+
+def test_a_killed_first_build_leaves_all_or_nothing(tmp_path):
+    for last_event in itertools.count():
+        killed = killed_at(last_event, out := tmp_path / str(last_event), NEW)
+        assert not out.exists() or site_in(out) == NEW
+        if not killed:
+            break
+    assert site_in(out) == NEW
+
+
+def test_killed_without_an_exchange_it_leaves_whole_pages(out, monkeypatch):
+    monkeypatch.setattr(stand_in.StandIn, "copy", refuse)
+    for last_event in itertools.count():
+        killed = killed_at(last_event, out, NEW)
         left = site_in(out)
         # Each front page finds the other page of its own site.
         assert (OLD if left["index.html"] == b"old" else NEW).items() <= left.items()
-        seen.add(left["index.html"])
-        assert not [notice for notice in write_site(out, OLD) if "Edited" in notice]
-        assert site_in(out) == OLD
-        if process.exitcode == 0:
+        write_site(out, OLD)
+        assert (site_in(out), list(out.parent.iterdir())) == (OLD, [out])
+        if not killed:
             break
-    assert seen == {b"old", b"new"}
+    assert left == NEW
+
+
+def before_exchange(monkeypatch, number, act, then=lambda: None):
+    exchange, numbers = stand_in._exchange, itertools.count(1)
+
+    def act_and_exchange(*folders):
+        if next(numbers) != number:
+            return exchange(*folders)
+        act()
+        assert exchange(*folders)
+        then()
+        return True
+
+    monkeypatch.setattr(stand_in, "_exchange", act_and_exchange)
+
+
+@pytest.mark.parametrize("killed", [False, True])
+@pytest.mark.parametrize("exchange", [1, 2])
+def test_what_is_saved_during_the_build_is_kept(out, monkeypatch, exchange, killed):
+    for name in ("CNAME", "lock", "log"):
+        (out / name).write_text("before")
+
+    def save():
+        (out / "lock").write_text("replaced")
+        (out / "lock").replace(out / "CNAME")
+        (out / "log").write_text("rewritten")
+        (out / "gone").mkdir(exist_ok=True)
+        (out / "gone/notes").write_text("added")
+        (out / "private").mkdir(0o700)
+        (out / "private/a").write_text("a")
+
+    with monkeypatch.context() as patch:
+        before_exchange(patch, exchange, save, lambda: killed and os._exit(9))
+        assert killed_at(10**6, out, NEW) == killed
+    if killed:
+        write_site(out, NEW)
+        (out / "lock").unlink()  # Only a build that saw a file go deletes it.
+    saved = {"CNAME": b"replaced", "log": b"rewritten", "gone/notes": b"added", "private/a": b"a"}
+    assert site_in(out) == NEW | saved
+    assert (out / "private").stat().st_mode & 0o777 == 0o700
+    assert list(out.parent.iterdir()) == [out]
+
+
+def test_of_two_saves_during_the_build_the_later_is_kept(out, monkeypatch):
+    def save_first():
+        (out / "CNAME").write_text("first")
+        os.utime(out / "CNAME", (0, 0))
+
+    before_exchange(monkeypatch, 2, save_first, lambda: (out / "CNAME").write_text("second"))
+    write_site(out, NEW)
+    assert site_in(out) == NEW | {"CNAME": b"second"}
 
 
 def test_others_files_and_folders_are_not_touched(out):
@@ -119,7 +217,7 @@ def test_others_files_and_folders_are_not_touched(out):
 
     def states():
         found = [(out / n).lstat() for n in ("private", "private/a", "gone/notes.txt", "latest")]
-        return [(s.st_ino, s.st_mode, s.st_mtime_ns, s.st_ctime_ns) for s in found]
+        return out.stat().st_ino, [(s.st_ino, s.st_mode, s.st_mtime_ns) for s in found]
 
     before = states()
     write_site(out, NEW)
@@ -127,16 +225,14 @@ def test_others_files_and_folders_are_not_touched(out):
     assert contents_of(out / "gone") == {"notes.txt": b"mine"}
 
 
-def test_a_file_saved_during_the_build_is_kept(out, monkeypatch):
-    def save_then_link(staged, target, link=os.link):
-        (out / "CNAME").write_text("example.org")
-        target.write_text("mine")
-        link(staged, target)
+def test_a_file_saved_where_a_new_one_was_to_go_stops_the_build(out, monkeypatch):
+    def save():
+        (out / "added").mkdir()
+        (out / "added/index.html").write_text("mine")
 
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "link", save_then_link)
-        with pytest.raises(AuthorError, match="did not write"):
-            write_site(out, NEW)
+    before_exchange(monkeypatch, 1, save, lambda: (out / "CNAME").write_text("example.org"))
+    with pytest.raises(AuthorError, match=r"site/added/index\.html, which it did not write"):
+        write_site(out, NEW)
     write_site(out, OLD)
     assert site_in(out) == OLD | {"CNAME": b"example.org", "added/index.html": b"mine"}
 

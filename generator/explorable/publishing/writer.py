@@ -1,8 +1,9 @@
-"""The one place that writes a site. It prepares every file aside, then renames each into place."""
+"""The one place that writes a site. It prepares every file aside, then shows them all at once."""
 
 import contextlib
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from explorable.ledger import digest
 from explorable.output import Output, stamp_of
 from explorable.publishing.changes import Changes, folders_of, would_overwrite
 from explorable.publishing.manifest import MANIFEST, Manifest
+from explorable.publishing.stand_in import StandIn, link_tree
 
 # Beside content/: copies of built files that someone had edited when a build replaced them.
 EDITS_FOLDER = ".explorable-edited"
@@ -40,20 +42,23 @@ def write_site(out: Path, files: Output, root: Path | None = None) -> list[str]:
     with FileLock(Path(tempfile.gettempdir(), f"explorable-{digest(out)[:16]}.lock")):
         if aside.exists() and not out.exists():
             aside.rename(out)  # Version 0.2.0 was killed while it swapped two folders.
+        stand_in, prepared = StandIn(out, staging), staging / "prepared"
+        stand_in.rescue()
         _discard(staging)
         changes = Changes(out, files)
         if changes.before == changes.after and not changes.to_write:
             return []
         try:
             staged = {
-                name: _stage(staging / "files" / name, files[name]) for name in changes.to_write
+                name: _stage(prepared / "files" / name, files[name]) for name in changes.to_write
             }
-            _stage(staging / "during", Manifest(changes.ours, staged).encode())
-            _stage(staging / "after", Manifest(changes.after.files | staged).encode())
+            _stage(prepared / "during", Manifest(changes.ours, staged).encode())
+            _stage(prepared / "after", Manifest(changes.after.files | staged).encode())
             changes.check()
             notices = _keep_edits(changes, (root or out.parent) / EDITS_FOLDER)
-            _apply(changes, staging)
+            _publish(changes, prepared, stand_in)
         finally:
+            stand_in.rescue()
             _discard(staging)
     if pages := [name for name in changes.to_remove if name.endswith(".html")]:
         notices.insert(0, f"Removed, as no longer built: {_listed(pages)}.")
@@ -67,8 +72,7 @@ def _stage(path: Path, content: bytes) -> str:
 
 
 def _discard(folder: Path) -> None:
-    # What version 0.2.0 left there may hold read-only folders.
-    for parent, _, _ in os.walk(folder):
+    for parent, _, _ in os.walk(folder):  # A read-only folder cannot be emptied.
         Path(parent).chmod(0o700)
     shutil.rmtree(folder, ignore_errors=True)
 
@@ -85,31 +89,63 @@ def _keep_edits(changes: Changes, folder: Path) -> list[str]:
     return [f"{notice}: {_listed(names)}."] if names else []
 
 
-def _apply(changes: Changes, staging: Path) -> None:
+def _publish(changes: Changes, prepared: Path, stand_in: StandIn) -> None:
+    if not changes.out.exists():
+        _apply(changes, prepared, stand_in.hidden)
+        stand_in.hidden.rename(changes.out)
+    elif len(changes.to_write) + len(changes.to_remove) > 1 and _show(changes, prepared, stand_in):
+        # After any other failure the folder may be half changed, so the stand-in stays for good.
+        try:
+            _apply(changes, prepared, stand_in.hidden)
+        except AuthorError:  # Someone has just saved a file where a new one was to go.
+            stand_in.step_out()
+            raise
+        stand_in.step_out()
+    else:
+        _apply(changes, prepared, changes.out)
+
+
+def _show(changes: Changes, prepared: Path, stand_in: StandIn) -> bool:
+    """Put a stand-in with the new site in the output folder's place, if that can be done here."""
+    if sys.platform == "win32":
+        return False
+    spare = prepared.with_name("spare")  # Applying the prepared files uses them up.
+    try:
+        link_tree(prepared, spare)
+        stand_in.copy()
+    except OSError:
+        return False
+    _apply(changes, spare, stand_in.hidden)
+    return stand_in.step_in()
+
+
+def _apply(changes: Changes, prepared: Path, folder: Path) -> None:
     """In an order that leaves every page, at every moment, the files that it needs."""
-    out, first = changes.out, changes.in_the_way()
-    out.mkdir(exist_ok=True)
-    (staging / "during").replace(out / MANIFEST)
+    first = changes.in_the_way()
+    folder.mkdir(exist_ok=True)
+    (prepared / "during").replace(folder / MANIFEST)
     for name in first:
-        _remove(out, name)
+        _remove(folder, name)
     for name in sorted(changes.to_write, key=lambda n: (n in changes.ours, n.endswith(".html"))):
         if name in changes.ours:
-            (staging / "files" / name).replace(out / name)
-        else:
-            _add(staging / "files" / name, out / name)
+            (prepared / "files" / name).replace(folder / name)
+        elif not _add(prepared / "files" / name, folder / name):
+            raise would_overwrite(changes.out / name)
     for name in sorted({*changes.to_remove} - first, key=lambda n: not n.endswith(".html")):
-        _remove(out, name)
-    (staging / "after").replace(out / MANIFEST)
+        _remove(folder, name)
+    (prepared / "after").replace(folder / MANIFEST)
 
 
-def _add(staged: Path, target: Path) -> None:
+def _add(staged: Path, target: Path) -> bool:
+    """False if the place is taken."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         os.link(staged, target)  # Unlike a rename, this spares a file saved there a moment ago.
     except OSError:
         if os.path.lexists(target):
-            raise would_overwrite(target) from None
+            return False
         staged.rename(target)  # Some file systems have no hard links.
+    return True
 
 
 def _remove(out: Path, name: str) -> None:
