@@ -17,6 +17,7 @@ serve: $(THEME)
 test: lint
 	$(BIN)/python tests/install_browsers.py
 	$(BIN)/pytest -n auto --dist loadfile
+	EXPLORABLE_SPAWN=1 $(BIN)/pytest -n auto -m also_spawned
 
 lint: $(THEME)
 	$(BIN)/ruff check .

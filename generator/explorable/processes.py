@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+if sys.platform == "win32":
+    CORES = min(CORES, 61)  # Python refuses a larger pool there.
+# Windows cannot fork, and on macOS a fork can crash once Accelerate, NumPy's BLAS there, has run.
+# The variable lets the tests take their path on Linux.
+_SPAWN_LABS = sys.platform in ("darwin", "win32") or bool(os.environ.get("EXPLORABLE_SPAWN"))
+_THREAD_LIMITS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
 
 # Python frees the locks of a stopped process, and would report each time that it had to.
 _NO_LEAK_REPORTS = "ignore:resource_tracker"
@@ -37,11 +43,11 @@ def start_lab_pool(workers: int) -> "ProcessPoolExecutor":
     import multiprocessing.forkserver  # A cached build starts no process.
 
     # The pool supplies the parallelism, and one thread keeps sums in one order.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    for variable in _THREAD_LIMITS.split():
         os.environ.setdefault(variable, "1")
     # Sets of strings then iterate alike in every process.
     os.environ["PYTHONHASHSEED"] = "0"
-    if "forkserver" not in multiprocessing.get_all_start_methods():
+    if _SPAWN_LABS:
         return start_pool(workers, log_writes)
     multiprocessing.set_forkserver_preload(["explorable.lab.preloading"])
     with _starting:
@@ -58,13 +64,17 @@ def start_pool(
     import multiprocessing.util
     from concurrent.futures import ProcessPoolExecutor
 
+    class Pool(ProcessPoolExecutor):
+        # Workers start in `submit`, and Ctrl-C would print a traceback from one not yet set up.
+        submit = _interrupts_held()(ProcessPoolExecutor.submit)
+
     with _starting:
         filters = os.environ.get("PYTHONWARNINGS", "")
         if _NO_LEAK_REPORTS not in filters:
             os.environ["PYTHONWARNINGS"] = f"{filters},{_NO_LEAK_REPORTS}".lstrip(",")
         hold_descendants()
         multiprocessing.util.get_temp_dir()  # Workers share it; a stopped one would leave its own.
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _begin, (then,))
+        pool = Pool(workers, multiprocessing.get_context(method), _begin, (then,))
         _pools.add(pool)
     return pool
 
@@ -99,6 +109,9 @@ def exit_now(status: int) -> NoReturn:
 
 @contextlib.contextmanager
 def _interrupts_held() -> Iterator[None]:
+    if sys.platform == "win32":
+        yield
+        return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
@@ -112,6 +125,10 @@ def _begin(then: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if sys.platform != "win32":
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        # A pool learns of a crash when this process's pipe closes, so no program may inherit it.
+        for descriptor in {*map(int, os.listdir("/dev/fd"))} - {0, 1, 2}:  # noqa: PTH208
+            with contextlib.suppress(OSError):  # The listing's own is closed by now.
+                os.set_inheritable(descriptor, False)
     if parent := multiprocessing.parent_process():
         lead_group(parent.sentinel)
     make_printing_safe()

@@ -71,6 +71,7 @@ def test_a_changed_source_is_never_stale(project, source, live):
         assert project.text() == str(n)
 
 
+@pytest.mark.also_spawned
 def test_a_preview_runs_no_lab_for_a_prose_edit(project, counted):
     project.build()
     runs = counted()
@@ -199,6 +200,7 @@ def test_a_new_file_in_a_listed_folder_or_a_shadowing_module_counts(project):
     assert project.text() == "2 5"
 
 
+@pytest.mark.also_spawned
 def test_a_helper_function_or_constant_in_the_lab_counts(project):
     lab = "SCALE = 2\ndef twice(): return SCALE * 2\n@experiment\ndef f(): return {'n': twice()}"
     assert project.essay("{{ f.n }}", lab).text() == "4"
@@ -230,6 +232,7 @@ def test_a_corrupt_cache_is_rebuilt(project, counted):
     assert project.build() == clean
 
 
+@pytest.mark.also_spawned
 def test_an_interrupted_sweep_resumes(project, counted):
     project.edit(
         "essay/lab.py", "    x = iterate", "    import time; time.sleep(0.08)\n    x = iterate"

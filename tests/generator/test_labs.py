@@ -14,6 +14,7 @@ def page_data(files):
     )
 
 
+@pytest.mark.also_spawned
 def test_values_show_the_default_and_fixed_ones_can_be_computed_with(project):
     markdown = """
         {{ rate }} {{ descent.x[steps] | fmt(".3g") }} {{ descent(rate=1.0).x[1] }}
@@ -51,6 +52,7 @@ def test_one_false_setting_among_many_is_found(project, live, check):
     assert "lab.py:6: The audit `never` is false at a=6, b=17: “It is never 137.” 1 of 400" in error
 
 
+@pytest.mark.also_spawned
 def test_a_false_audit_fails_the_command_and_keeps_the_last_site(project):
     done = project.essay("{{ rate }}", LAB).run("build")
     assert re.search(
@@ -111,6 +113,7 @@ def test_sweep_has_a_column_for_each_free_control_and_scalar(project, live):
     assert text == "way at_x at_y y 12 1 -4.5"
 
 
+@pytest.mark.also_spawned
 def test_a_slow_sweep_shows_progress_and_uses_more_processes(project):
     lab = f"""
         import os, time
@@ -169,6 +172,7 @@ def test_a_live_experiment_reads_constant_data_as_it_was_returned(project):
     assert project.essay("{{ f.sum }}", lab).text() == "11"
 
 
+@pytest.mark.also_spawned
 def test_essays_may_each_have_a_helper_of_one_name(project):
     for name in ("one", "two"):
         project.essay("{{ WORD }}", "from helpers import WORD", name)

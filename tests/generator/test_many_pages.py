@@ -63,6 +63,7 @@ def test_the_catalogue_alone_is_enough_to_write_the_site_again(three):
     assert contents_of(three.publish()) == whole
 
 
+@pytest.mark.also_spawned
 def test_several_processes_give_the_same_pages_and_mistakes_as_one(project, monkeypatch):
     # What one page defines must not reach the next that its process reads.
     project.write("0.md", '[a]: https://example.org\n\n$\\gdef\\R{r}$ ~~b~~\n\n=== "T"\n    Tab.')

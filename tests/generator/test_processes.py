@@ -1,14 +1,19 @@
 """However a command ends, and whatever its labs started, it exits and leaves nothing running."""
 
 import os
+import runpy
 import signal
+import sys
 from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
 import pytest
 
+from explorable import processes
 from explorable.processes import start_pool, stop_pool
 from running import processes_of, started, until
+
+pytestmark = pytest.mark.also_spawned
 
 UNTIDY = """
 import multiprocessing, subprocess, threading, time
@@ -27,6 +32,28 @@ subprocess.Popen(["sleep", "9999"])
 print("stuck")
 sum(itertools.repeat(0))
 """
+
+
+def test_a_lab_starts_as_asked_with_one_thread_and_fixed_hashes(project):
+    lab = """
+        import os, sys
+        SPAWNED = str("--multiprocessing-fork" in sys.orig_argv)
+        PINS = f"{os.environ['VECLIB_MAXIMUM_THREADS']} {sys.flags.hash_randomization}"
+    """
+    spawned = bool(os.environ.get("EXPLORABLE_SPAWN"))
+    assert project.essay("{{ SPAWNED }} {{ PINS }}", lab).text() == f"{spawned} 1 0"
+
+
+@pytest.mark.parametrize(
+    ("platform", "expected"),
+    [("linux", "128 False"), ("darwin", "128 True"), ("win32", "61 True")],
+)
+def test_each_system_gets_pools_that_it_can_run(monkeypatch, platform, expected):
+    monkeypatch.delenv("EXPLORABLE_SPAWN", raising=False)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(128))
+    monkeypatch.setattr(sys, "platform", platform)
+    names = runpy.run_path(processes.__file__)
+    assert f"{names['CORES']} {names['_SPAWN_LABS']}" == expected
 
 
 def test_a_build_ends_all_that_a_lab_left_running(project):

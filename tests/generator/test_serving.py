@@ -27,6 +27,7 @@ LOOPS = {
 
 
 @pytest.mark.parametrize("loop", LOOPS)
+@pytest.mark.also_spawned
 def test_a_save_cancels_an_endless_lab_and_ends_its_processes(project, loop):
     with serving(project.essay("Is {{ K }}.", f"K = 1\n{STUCK}{LOOPS[loop]}")) as server:
         until(lambda: "stuck" in server.said() and "Building" in server.said())
