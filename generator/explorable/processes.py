@@ -1,4 +1,7 @@
-"""Worker processes. Each lab has its own, so that it cannot disturb another or the preview."""
+"""Worker processes. Each lab has its own, so that it cannot disturb another or the preview.
+
+Stopping them at once takes private parts of multiprocessing, which no other file may use.
+"""
 
 import atexit
 import contextlib

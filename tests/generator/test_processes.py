@@ -1,5 +1,8 @@
 """However a command ends, and whatever its labs started, it exits and leaves nothing running."""
 
+import atexit
+import multiprocessing.forkserver
+import multiprocessing.util
 import os
 import runpy
 import signal
@@ -108,3 +111,16 @@ def test_stopping_a_busy_pool_fails_its_work_and_can_be_repeated():
     stop_pool(pool)
     assert isinstance(endless.exception(60), BrokenProcessPool)
     until(lambda: not Path(f"/proc/{worker}").exists())
+
+
+def test_python_still_has_the_internals_that_processes_py_uses():
+    pool = start_pool(1, method="forkserver")
+    try:
+        worker, server = pool.submit(os.getpid).result(), pool.submit(os.getppid).result()
+        assert list(pool._processes) == [worker]
+        assert pool._result_queue._writer.writable
+        assert multiprocessing.forkserver._forkserver._forkserver_pid == server
+        assert Path(multiprocessing.util.get_temp_dir()).is_dir()
+        assert callable(atexit._run_exitfuncs)
+    finally:
+        pool.shutdown()

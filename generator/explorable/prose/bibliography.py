@@ -1,4 +1,4 @@
-"""BibTeX files as plain-text records."""
+"""BibTeX files as plain-text records. All that relies on pybtex's internals is here."""
 
 import codecs
 import functools

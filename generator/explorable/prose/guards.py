@@ -1,18 +1,36 @@
-"""Changes to Jinja's compiler that put each of a page's expressions under its own guard."""
+"""Changes to Jinja's compiler that put each of a page's expressions under its own guard.
+
+All that relies on Jinja's internals is here: its parser, tree, compiler, runtime and wording.
+"""
 
 import functools
-from typing import Any
+import operator
+import re
+import traceback
+from collections.abc import Callable
+from typing import Any, NoReturn
 
-from jinja2 import nodes, runtime
+from jinja2 import Environment, TemplateSyntaxError, nodes, runtime
 from jinja2.compiler import CodeGenerator, Frame, operators
+from jinja2.parser import Parser
+from jinja2.utils import Namespace
 
 from explorable import text_limits
-from explorable.prose.metering import OPERATORS
+from explorable.prose.pieces import Shielded
 
+Tree = nodes.Template
+# The operators that can make something large, which are compiled as calls to the meter.
+OPERATORS = {"+": operator.add, "*": operator.mul, "**": operator.pow, "%": operator.mod}
+# What Jinja passes to some filters before the author's own arguments.
+HIDDEN_ARGUMENTS = (Environment, nodes.EvalContext, runtime.Context)
+# What can call itself: a macro, and the `loop` of a recursive `for`.
+RECURSIVE = (runtime.Macro, runtime.LoopContext)
+UNKNOWN_NAME = re.compile(r"'(\w+)' is undefined")
+UNCLOSED_BLOCK = re.compile(r"end of template.*closed is '(\w+)'")
 _ACCEPT_UNDEFINED = ("default", "defined", "undefined")
 
 
-class GuardingGenerator(CodeGenerator):
+class _GuardingGenerator(CodeGenerator):
     """Compiles for an environment with the methods `guard` and `defined`, and a `meter`."""
 
     lenient: nodes.Node | None = None
@@ -78,7 +96,7 @@ def _is_weighed(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Concat | nodes.List | nodes.Dict)
 
 
-class PlainCalls(runtime.Context):
+class _PlainCalls(runtime.Context):
     def call(self, callee: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Jinja probes what it calls for attributes, which a lab's value would take for entries."""
         if hasattr(type(callee), "__getattr__"):
@@ -88,19 +106,50 @@ class PlainCalls(runtime.Context):
         return environment.meter.call(callee, lambda metered: call(metered, *args, **kwargs))
 
 
-def too_deep_at(tree: nodes.Template) -> int | None:
-    """The line of a node past the limit. A chain like `a + b + c` nests one level for each sign."""
+class GuardedEnvironment(Environment):
+    code_generator_class = _GuardingGenerator
+    context_class = _PlainCalls
+    concat = staticmethod(lambda parts: Shielded("".join(parts)))
+
+
+def parse(environment: Environment, text: str, too_deep: Callable[[int], NoReturn]) -> Tree:
+    """Every failure comes with its line: as a TemplateSyntaxError, or as a call to `too_deep`."""
+    parser = Parser(environment, text)
+    try:
+        tree = parser.parse()
+    except ValueError as error:  # Python reads no integer of thousands of digits.
+        raise TemplateSyntaxError(str(error), parser.stream.current.lineno) from None
+    except RecursionError:
+        too_deep(parser.stream.current.lineno)
+    # A chain like `a + b + c` parses without recursion, yet nests one level for each sign.
     waiting: list[tuple[nodes.Node, int]] = [(tree, 0)]
     while waiting:
         node, depth = waiting.pop()
         # The root, the statement that shows a value and the last operand are no nesting.
         if depth > text_limits.NESTING + 2 and node.lineno:
-            return node.lineno
+            too_deep(node.lineno)
         waiting += [(child, depth + 1) for child in node.iter_child_nodes()]
-    return None
+    return tree
 
 
-def guard_expressions(tree: nodes.Template) -> None:
+def mentions(tree: Tree, kind: str) -> list[tuple[str, int]]:
+    """Each "name", "filter" or "test" in the template, with its line."""
+    wanted: Any = {"name": nodes.Name, "filter": nodes.Filter, "test": nodes.Test}[kind]
+    return [(node.name, node.lineno) for node in tree.find_all(wanted)]
+
+
+def namespace_contents(value: object) -> object:
+    """Any other value comes back as it is."""
+    return object.__getattribute__(value, "__dict__") if type(value) is Namespace else value
+
+
+def failing_line(error: Exception) -> int:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno or 1 for frame in frames if frame.filename == "<template>"]
+    return getattr(error, "lineno", None) or (lines[-1] if lines else 1)
+
+
+def guard_expressions(tree: Tree) -> None:
     """Mark each expression with its use: to "show", to test with "if", to loop "for", to "set"."""
 
     def guarded(use: str, expression: nodes.Node) -> nodes.Call:

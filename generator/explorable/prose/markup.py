@@ -1,4 +1,4 @@
-"""Shielded Markdown as HTML, with its tokens still in place."""
+"""Shielded Markdown as HTML, tokens in place. All use of Python-Markdown's internals is here."""
 
 import re
 import threading

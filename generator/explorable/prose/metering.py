@@ -2,20 +2,14 @@
 
 import functools
 import math
-import operator
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn
 
-from jinja2 import Environment
-from jinja2.nodes import EvalContext
-from jinja2.runtime import Context, LoopContext, Macro
-from jinja2.utils import Namespace
-
 from explorable import text_limits
+from explorable.prose.guards import HIDDEN_ARGUMENTS, OPERATORS, RECURSIVE, namespace_contents
 from explorable.prose.pieces import Page
 
-OPERATORS = {"+": operator.add, "*": operator.mul, "**": operator.pow, "%": operator.mod}
 _SIZE_PER_STEP = 100
 # These take as long for a long list as for a short one.
 _QUICK = {"length", "count", "first", "last", "default", "d", "attr", "get", "append"}
@@ -73,7 +67,7 @@ class Meter:
             if name in ("join", "sum"):
                 arguments = tuple(list(a) if isinstance(a, Iterator) else a for a in arguments)
             given = [*owner, *arguments, *options.values()]
-            given = [a for a in given if not isinstance(a, Environment | EvalContext | Context)]
+            given = [a for a in given if not isinstance(a, HIDDEN_ARGUMENTS)]
             subject, *others = self.weigh(given) or [None]
             self._expect(_growth(name, subject, others))
             return self.weigh(function(*arguments, **options))
@@ -82,7 +76,7 @@ class Meter:
 
     def call(self, callee: Any, run: Callable[[Any], Any]) -> Any:
         self.step()
-        if not isinstance(callee, Macro | LoopContext):
+        if not isinstance(callee, RECURSIVE):
             name = getattr(callee, "__name__", "")
             # Jinja tells from a function's own attributes what to pass it; `metered` copies them.
             return run(self.metered(name, callee) if name else callee)
@@ -110,9 +104,7 @@ def _size(value: object) -> int:
     """Its characters and items, counting a list as often as it is held, and no further than due."""
     size, waiting = 0, [value]
     while waiting and size <= text_limits.CHARACTERS:
-        item = waiting.pop()
-        if type(item) is Namespace:
-            item = object.__getattribute__(item, "__dict__")
+        item = namespace_contents(waiting.pop())
         if isinstance(item, dict):
             item = [*item, *item.values()]
         if isinstance(item, range):

@@ -1,24 +1,18 @@
 """Running a page's Jinja so that one failing tag does not hide the next."""
 
 import functools
-import re
-import traceback
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
 
 import jinja2
-from jinja2 import nodes
-from jinja2.parser import Parser
 from msgspec.structs import replace
 
 from explorable.errors import AuthorError, AuthorErrors, suggest
+from explorable.prose import guards
 from explorable.prose.contract import Context, Span
-from explorable.prose.guards import GuardingGenerator, PlainCalls, guard_expressions, too_deep_at
 from explorable.prose.metering import Meter
 from explorable.prose.pieces import TOKEN, Figure, Formula, Page, Piece, Shielded, Tag, Value
 from explorable.prose.template_source import DELIMITERS, Source, fill_values
-
-_NESTED = "Jinja's blocks, brackets and operators"
 
 
 class _AlreadyReportedError(Exception):
@@ -46,10 +40,7 @@ def _on_plain(function: Callable[..., Any], plain: Callable[[Any], Any]) -> Call
     return call
 
 
-class _Environment(jinja2.Environment):
-    code_generator_class = GuardingGenerator
-    context_class = PlainCalls
-
+class _Environment(guards.GuardedEnvironment):
     def __init__(self, page: Page, context: Context, source: Source) -> None:
         super().__init__(undefined=jinja2.StrictUndefined, optimized=False, **DELIMITERS)
         self.page, self.context, self.source = page, context, source
@@ -63,10 +54,6 @@ class _Environment(jinja2.Environment):
         self.filters.update(context.filters)
         self.meter = Meter(page, context.plain)
         self.filters.update({name: self.meter.metered(name, f) for name, f in self.filters.items()})
-
-    @staticmethod
-    def concat(parts: Iterable[str]) -> str:
-        return Shielded("".join(parts))
 
     def defined(self, value: object) -> object:
         # Any use of a StrictUndefined raises its error.
@@ -106,7 +93,7 @@ class _Environment(jinja2.Environment):
         return self.page.token(kind(tag.source, tag.line, shown))
 
     def explain(self, error: Exception, tag: Tag) -> AuthorError:
-        if unknown := re.fullmatch(r"'(\w+)' is undefined", str(error)):
+        if unknown := guards.UNKNOWN_NAME.fullmatch(str(error)):
             known = [*self.context.names, *self.source.assigned]
             remedy = suggest(
                 unknown[1], known, "Define it in lab.py as a control, @experiment or @chart."
@@ -115,17 +102,17 @@ class _Environment(jinja2.Environment):
         cause = f"`{tag.source}` failed with {type(error).__name__}: {error}"
         return AuthorError(cause, "Mend the expression, or compute the value in lab.py.")
 
-    def mentioned_names(self, tree: nodes.Template) -> dict[str, object]:
+    def mentioned_names(self, tree: guards.Tree) -> dict[str, object]:
         """The names that the page mentions; looking one up may be costly, or fail."""
         names: dict[str, object] = {"_formula": self.formula}
-        for node in tree.find_all(nodes.Name):
-            if node.name not in names:
-                with self.page.reporting(self.source.tag_at(node.lineno).line):
-                    names[node.name] = _Failed()
-                    if node.name in self.context.names:
-                        names[node.name] = self.context.names[node.name]
+        for name, lineno in guards.mentions(tree, "name"):
+            if name not in names:
+                with self.page.reporting(self.source.tag_at(lineno).line):
+                    names[name] = _Failed()
+                    if name in self.context.names:
+                        names[name] = self.context.names[name]
                     else:
-                        del names[node.name]
+                        del names[name]
         return names
 
     def formula(self, index: int, caller: Callable[[], str]) -> Shielded:
@@ -138,33 +125,25 @@ class _Environment(jinja2.Environment):
                 raise AuthorError(r"`\val` takes a number or a word.", "Move this out of the math.")
         return Shielded(self.page.token(replace(formula, tex=fill_values(formula.tex, tokens))))
 
-    def parse_mending(self) -> nodes.Template:
+    def parse_mending(self) -> guards.Tree:
         """Parse, reporting and dropping each tag that Jinja refuses."""
         while True:
             try:
-                tree = (parser := Parser(self, self.source.text())).parse()
+                return guards.parse(self, self.source.text(), self.too_deep)
             except jinja2.TemplateSyntaxError as error:
                 self.source.drop(error)
-            except ValueError as error:  # Python reads no integer of thousands of digits.
-                self.source.drop(
-                    jinja2.TemplateSyntaxError(str(error), parser.stream.current.lineno)
-                )
-            except RecursionError:
-                self.page.too_deep(self.source.tag_at(parser.stream.current.lineno).line, _NESTED)
-            else:
-                if lineno := too_deep_at(tree):
-                    self.page.too_deep(self.source.tag_at(lineno).line, _NESTED)
-                return tree
 
-    def check_filters(self, tree: nodes.Template) -> None:
-        for kind, known in ((nodes.Filter, self.filters), (nodes.Test, self.tests)):
-            unknown = [node for node in tree.find_all(kind) if node.name not in known]
-            for node in unknown:
-                cause = f"Unknown {kind.__name__.lower()} `{node.name}`."
-                self.page.report(
-                    self.source.tag_at(node.lineno).line, cause, suggest(node.name, known)
-                )
-            known.update({node.name: lambda *_, **__: _Failed() for node in unknown})
+    def too_deep(self, lineno: int) -> NoReturn:
+        line = self.source.tag_at(lineno).line
+        self.page.too_deep(line, "Jinja's blocks, brackets and operators")
+
+    def check_filters(self, tree: guards.Tree) -> None:
+        for kind, known in (("filter", self.filters), ("test", self.tests)):
+            unknown = [(name, at) for name, at in guards.mentions(tree, kind) if name not in known]
+            for name, lineno in unknown:
+                cause = f"Unknown {kind} `{name}`."
+                self.page.report(self.source.tag_at(lineno).line, cause, suggest(name, known))
+            known.update({name: lambda *_, **__: _Failed() for name, _ in unknown})
 
 
 def run_template(parts: Sequence[str | Piece], page: Page, context: Context) -> str:
@@ -176,19 +155,14 @@ def run_template(parts: Sequence[str | Piece], page: Page, context: Context) -> 
     tree = environment.parse_mending()
     environment.check_filters(tree)
     names = environment.mentioned_names(tree)
-    guard_expressions(tree)
+    guards.guard_expressions(tree)
     try:
         return environment.from_string(tree).render(names)
     except Exception as error:
         # Outside any guard: unpacking in `for` or `set`, a `with`, a `filter`.
-        with page.reporting(source.tag_at(_template_line(error)).line):
+        tag = source.tag_at(guards.failing_line(error))
+        with page.reporting(tag.line):
             if isinstance(error, AuthorError | AuthorErrors):
                 raise
-            raise environment.explain(error, source.tag_at(_template_line(error))) from error
+            raise environment.explain(error, tag) from error
     return source.without_tags()
-
-
-def _template_line(error: Exception) -> int:
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno or 1 for frame in frames if frame.filename == "<template>"]
-    return getattr(error, "lineno", None) or (lines[-1] if lines else 1)

@@ -4,14 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from jinja2 import TemplateSyntaxError
 
 from explorable import text_limits
 from explorable.prose import tex
+from explorable.prose.guards import UNCLOSED_BLOCK
 from explorable.prose.pieces import MARKS, Formula, Hidden, Mistake, Page, Piece, Tag
-
-if TYPE_CHECKING:
-    from jinja2 import TemplateSyntaxError
 
 # Jinja sees only the tags that the scanner found, because no other text can hold these marks.
 DELIMITERS: dict[str, Any] = {
@@ -135,11 +135,11 @@ class Source:
     def tag_at(self, lineno: int) -> Tag:
         return self.tags[self.position_at(lineno)]
 
-    def drop(self, error: "TemplateSyntaxError") -> None:
+    def drop(self, error: TemplateSyntaxError) -> None:
         """Report the tag that a syntax error is about, and remove it."""
         message = re.sub("[\ufdd3\ufdd5]", "the end of the tag", error.message or "")
         position = self.position_at(error.lineno)
-        if "end of template" in message and (block := re.search(r"closed is '(\w+)'", message)):
+        if block := UNCLOSED_BLOCK.search(message):
             position = self.unclosed(block[1], position)
             message = f"it is never closed with `{{% end{block[1]} %}}`."
         tag = self.tags.pop(position)

@@ -1,4 +1,4 @@
-"""A page's formulas as HTML and MathML, from one call to KaTeX."""
+"""A page's formulas as HTML and MathML, from one call to KaTeX. Only this reaches its expander."""
 
 import hashlib
 import re
