@@ -4,7 +4,7 @@ import pytest
 from filelock import FileLock
 
 from explorable.build import build
-from explorable.publishing.writer import write_site
+from explorable.output.writer import write_site
 from projects import ROOT, Project
 
 

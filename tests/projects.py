@@ -11,7 +11,7 @@ import pytest
 
 from explorable.build import build
 from explorable.errors import AuthorError, AuthorErrors, each_error
-from explorable.publishing.writer import write_site
+from explorable.output.writer import write_site
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "explorable"]

@@ -1,31 +1,8 @@
 """The essay's claims, each checked at every setting that it depends on."""
 
-# A parameter names an imported control or experiment, which the linter cannot know.
-# ruff: noqa: F811
-
 import numpy as np
 
-from experiments import (  # noqa: F401
-    STEPS,
-    SYSTEMS,
-    bent,
-    center,
-    eta,
-    flows,
-    gaps,
-    magnified,
-    matched,
-    neighbours,
-    pair,
-    race,
-    radius,
-    scores,
-    spot,
-    start,
-    touching,
-    two_corrected_steps,
-    width,
-)
+from experiments import STEPS, SYSTEMS, magnified, two_corrected_steps
 from explorable import audit
 from geometry import close, cosine, differences, norm, softmax, vector
 from normals import (

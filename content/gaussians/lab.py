@@ -1,12 +1,9 @@
 """The charts."""
 
-# A parameter names an imported control or experiment, which the linter cannot know.
-# ruff: noqa: F811
-
 import altair as alt
 
-import audits  # noqa: F401
-from experiments import (  # noqa: F401
+import audits
+from experiments import (
     ADDED,
     AROUND_VIEW,
     FLOWS,
@@ -18,18 +15,9 @@ from experiments import (  # noqa: F401
     STEPS,
     VIEWS,
     X_DOMAIN,
-    added,
-    bent,
-    flows,
-    gaps,
-    matched,
-    neighbours,
-    pair,
-    race,
-    scenery,
-    scores,
-    slices,
-    touching,
+    center,
+    spot,
+    start,
 )
 from explorable import chart, marks
 from explorable.marks import color
@@ -37,9 +25,7 @@ from layers import cross, curves, falling, key, logarithmic, pointing, powers_of
 from methods import PAIR, colored, stroke, stroked
 from normals import TARGET
 
-# isort: off
-# Sliders appear in this order.
-from experiments import eta, spot, center, start, width, radius  # noqa: F401
+__all__ = ["audits"]
 
 PAIR_VIEW = ((-1.2, 2.2), (0, 2.6))
 NEIGHBOURS_VIEW = ((-2, 2), (0, 3.8))

@@ -1,8 +1,5 @@
 """The essay's claims, each checked at every setting that it depends on."""
 
-# A parameter names an imported control or experiment, which the linter cannot know.
-# ruff: noqa: F811
-
 import numpy as np
 
 from bowl import (
@@ -16,18 +13,7 @@ from bowl import (
     metric,
     natural_gradient,
 )
-from experiments import (  # noqa: F401
-    WHOLE_PLANE,
-    directions,
-    gaps,
-    probe,
-    runs,
-    segment,
-    slopes,
-    spot,
-    start,
-    trails,
-)
+from experiments import WHOLE_PLANE
 from explorable import audit
 from geometry import close, differences, vector
 

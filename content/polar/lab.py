@@ -1,38 +1,27 @@
 """The charts."""
 
-# A parameter names an imported control or experiment, which the linter cannot know.
-# ruff: noqa: F811
-
 import altair as alt
 import numpy as np
 
-import audits  # noqa: F401
-from experiments import (  # noqa: F401
+import audits
+from experiments import (
     GAPS,
     METHODS,
-    MOVE,
     NEAR_PLANE,
     NEAR_RECTANGLE,
-    RULER,
     STEPS,
     WHOLE_PLANE,
     WHOLE_RECTANGLE,
-    directions,
-    downhill,
-    gaps,
-    scenery,
-    segment,
-    slopes,
-    trails,
+    probe,
+    spot,
+    start,
 )
 from explorable import chart, marks
 from explorable.marks import color
 from layers import cross, falling, key, logarithmic, named, pointing, powers_of_ten, walked
 from methods import PAIR, colored, stroked
 
-# isort: off
-# Sliders appear in this order.
-from experiments import eta, start, probe, spot, angle  # noqa: F401
+__all__ = ["audits"]
 
 
 def picture(view, levels, titles, title, minima=((1, 0),)):

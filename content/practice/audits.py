@@ -1,11 +1,8 @@
 """The essay's claims, each checked at every setting that it depends on."""
 
-# A parameter names an imported control or experiment, which the linter cannot know.
-# ruff: noqa: F811
-
 import numpy as np
 
-from experiments import (  # noqa: F401
+from experiments import (
     DAMPINGS,
     FOUR_STARTS,
     OPTIMUM,
@@ -13,23 +10,6 @@ from experiments import (  # noqa: F401
     STABLE_BELOW,
     UNCORRELATED_AT,
     VIEW,
-    angle,
-    best,
-    damped,
-    diagonal,
-    eta,
-    misfit,
-    move,
-    natural_power,
-    noise,
-    origin,
-    pushes,
-    race,
-    reach,
-    routes,
-    sampled,
-    start,
-    tuning,
 )
 from explorable import audit, iterate, shapes
 from geometry import close, cosine, differences, heading, inner, natural, softmax

@@ -1,12 +1,9 @@
 """The charts."""
 
-# A parameter names an imported control or experiment, which the linter cannot know.
-# ruff: noqa: F811
-
 import altair as alt
 
-import audits  # noqa: F401
-from experiments import (  # noqa: F401
+import audits
+from experiments import (
     COSTS,
     DAMPED,
     DIAGONAL,
@@ -16,41 +13,18 @@ from experiments import (  # noqa: F401
     POLICIES,
     POLICY_STEPS,
     PULLS,
-    RUNS,
-    SHOWN,
-    STABLE_BELOW,
     STEPS,
     TRIO,
-    UNCORRELATED_AT,
     VIEW,
-    damped,
-    diagonal,
-    growth,
-    here,
-    misfit,
-    move,
-    natural_run,
-    plain_run,
-    price,
-    pushes,
-    race,
-    reach,
-    routes,
-    sampled,
-    scenery,
-    tuning,
+    start,
 )
 from explorable import chart, marks
 from explorable.marks import color
 from layers import cross, curves, falling, key, logarithmic, named, pointing, powers_of_ten, walked
-from line_fit import N  # noqa: F401
 from methods import colored, stroke, stroked
 from three_arms import GOAL
 
-# isort: off
-# Sliders appear in this order.
-from experiments import eta, start, angle, noise, log_damping, origin, log_size, best  # noqa: F401
-from experiments import plain_power, natural_power  # noqa: F401
+__all__ = ["audits"]
 
 
 def plane(scenery, title):

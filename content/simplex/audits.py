@@ -1,24 +1,8 @@
 """The essay's claims, each checked at every setting that it depends on."""
 
-# A parameter names an imported control or experiment, which the linter cannot know.
-# ruff: noqa: F811
-
 import numpy as np
 
-from experiments import (  # noqa: F401
-    LAST,
-    STEP,
-    THREE_WAY_TARGET,
-    census,
-    cliff,
-    eta,
-    model,
-    model_tail,
-    runs,
-    start_tail,
-    target_tail,
-    velocities,
-)
+from experiments import LAST, STEP, THREE_WAY_TARGET, velocities
 from explorable import audit
 from geometry import close, differences, log_softmax, softmax
 from tokens import (

@@ -1,42 +1,17 @@
 """The charts."""
 
-# A parameter names an imported control or experiment, which the linter cannot know.
-# ruff: noqa: F811
-
 import altair as alt
 
-import audits  # noqa: F401
+import audits
 import triangle
-from experiments import (  # noqa: F401
-    EARLY,
-    LAST,
-    MAP_STEPS,
-    METHODS,
-    NATURAL_PAIR,
-    OUTCOMES,
-    RULER,
-    THREE_WAY_TARGET,
-    by_start,
-    by_target,
-    census,
-    cliff,
-    drawn,
-    factors,
-    model,
-    moment,
-    ratios,
-    runs,
-    scenery,
-)
+from experiments import EARLY, LAST, METHODS, NATURAL_PAIR, OUTCOMES, THREE_WAY_TARGET, probe
 from explorable import chart, marks
 from explorable.marks import color
 from layers import cross, curves, logarithmic, named, powers_of_ten
 from methods import colored, stroked
 from triangle import place
 
-# isort: off
-# Sliders appear in this order.
-from experiments import eta, target_tail, start_tail, steps, model_tail, probe  # noqa: F401
+__all__ = ["audits"]
 
 STEP_AXIS = alt.X("step:Q").scale(domain=[0, LAST], nice=False)
 GROUP = alt.Color("group:N", legend=None).scale(

@@ -4,20 +4,21 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from explorable.lab.controls import Choice, Point, Slider
+    from explorable.controls.choice import Choice
+    from explorable.controls.point import Point
+    from explorable.controls.slider import Slider
     from explorable.lab.definitions import audit, chart, experiment
-    from explorable.lab.sweeping import sweep
+    from explorable.lab.sweeps import sweep
     from explorable.live import iterate
 
 __all__ = ["Choice", "Point", "Slider", "audit", "chart", "experiment", "iterate", "sweep"]
 
-_MODULES = ("lab.controls", "lab.definitions", "lab.sweeping", "live")
+_MODULES = {"iterate": "live", "sweep": "lab.sweeps"}
 
 
 def __getattr__(name: str) -> object:
-    # On demand, because a cached build is over sooner than NumPy can be imported.
-    if name in __all__:
-        for module in _MODULES:
-            if found := getattr(importlib.import_module(f"explorable.{module}"), name, None):
-                return found
-    raise AttributeError(f"module 'explorable' has no attribute {name!r}")
+    # On demand, because a site without labs is built sooner than NumPy can be imported.
+    if name not in __all__:
+        raise AttributeError(f"module 'explorable' has no attribute {name!r}")
+    usual = f"controls.{name.lower()}" if name.istitle() else "lab.definitions"
+    return getattr(importlib.import_module(f"explorable.{_MODULES.get(name, usual)}"), name)

@@ -5,19 +5,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorable.cache import Cache, open_cache
-from explorable.catalogue import Catalogue
+from explorable.cache.dependencies import LINKED, WRITTEN, Ledger, state_of
+from explorable.cache.store import Cache, open_cache
 from explorable.errors import map_all
-from explorable.lab.client import Lab
-from explorable.lab.reports import AuditReport, Questions
-from explorable.ledger import LINKED, WRITTEN, Ledger, state_of
-from explorable.output import Output
-from explorable.page.addresses import check_cross_links
-from explorable.processes import CORES
-from explorable.publishing.publication import Publication
-from explorable.site_articles import SiteArticles, warm_up
-from explorable.sources import Page, Site, read_site, require_content
-from explorable.theme import Theme
+from explorable.output.articles import SiteArticles, warm_up
+from explorable.output.layout import Publication
+from explorable.page.links import check_cross_links
+from explorable.protocol import AuditReport, Carried, Questions
+from explorable.sources.pages import Page, Site, read_site, require_content
+from explorable.sources.theme import Theme
+from explorable.system.output import Output
+from explorable.system.processes import CORES
+from explorable.worker.client import Lab
 
 # Each essay's name, with one of its audits.
 Audits = list[tuple[str, AuditReport]]
@@ -29,7 +28,7 @@ class Built:
     pages: int
     audits: Audits
     # By each page's address, the names of the data that is published with it.
-    carried: dict[str, list[str]]
+    carried: dict[str, Carried]
 
 
 def build(
@@ -46,29 +45,27 @@ def build(
     require_content(root)
     read = {} if read is None else read
     for _ in range(2):
-        cache = open_cache(root, use_cache)
-        built = _build_once(root, cache, single_file, read, trusting)
+        with open_cache(root, use_cache) as cache:
+            built = _build_once(root, cache, single_file, read, trusting)
         if not _links_are_outdated(read):
             break
-    cache.evict_unused()
     return built
 
 
 def _build_once(root: Path, cache: Cache, single_file: bool, read: Ledger, trusting: bool) -> Built:
-    with Catalogue(cache, single_file) as catalogue:
-        site = read_site(root, single_file, catalogue)
-        theme = Theme(root, cache)
-        articles = SiteArticles(site, theme, cache, catalogue)
+    site = read_site(root, single_file, cache)
+    theme = Theme(root, cache)
+    articles = SiteArticles(site, theme, cache)
 
-        def compose(pages: list[Page], lab: Lab | None) -> None:
-            if lab:
-                lab.open(trusting, meanwhile=lambda: warm_up(pages))
-            articles.prepare(pages, lab)
+    def compose(pages: list[Page], lab: Lab | None) -> None:
+        if lab:
+            lab.open(trusting, meanwhile=lambda: warm_up(pages))
+        articles.prepare(pages, lab)
 
-        audits = _with_each_lab(site, cache, compose, read)
-        read.update(cache.seen)
-        check_cross_links(site, articles.summaries)
-        files = Publication(site, articles, theme, cache, catalogue).assemble(audits)
+    audits = _with_each_lab(site, cache, compose, read)
+    read.update(cache.seen)
+    check_cross_links(site, articles.summaries)
+    files = Publication(site, articles, theme, cache).assemble(audits)
     carried = {site.address(p.name): articles.summaries[p.name].carried for p in site.pages}
     return Built(files, len(site.pages), audits, carried)
 
@@ -76,7 +73,7 @@ def _build_once(root: Path, cache: Cache, single_file: bool, read: Ledger, trust
 def audit(root: Path, use_cache: bool = True) -> Audits:
     require_content(root)
     cache = open_cache(root, use_cache)
-    site = read_site(root, False, Catalogue(cache, False))
+    site = read_site(root, False, cache)
     return _with_each_lab(site, cache, lambda _, lab: lab.open(False) if lab else None, {})
 
 

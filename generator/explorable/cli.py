@@ -11,10 +11,10 @@ from typing import Any
 import click
 
 from explorable.errors import AuthorError, short_path
-from explorable.failures import explain
-from explorable.files import PACKAGE
-from explorable.processes import exit_now, relax_collector
-from explorable.streams import make_printing_safe
+from explorable.system.failures import explain
+from explorable.system.files import PACKAGE
+from explorable.system.processes import exit_now, relax_collector
+from explorable.system.streams import make_printing_safe
 
 
 class _Folder(click.Path):
@@ -65,18 +65,21 @@ def build(directory: Path, out: Path | None, no_cache: bool, single_file: bool) 
     """Run the experiments and audits, and write the site."""
     started = time.perf_counter()
     from explorable.build import build as build_site
-    from explorable.publishing.writer import check_output, write_site
+    from explorable.output.writer import check_output, write_site
 
     out = (out or directory / "site").resolve()
     check_output(directory, out)
     built = build_site(directory, not no_cache, single_file)
     for notice in write_site(out, built.files, directory):
         click.echo(notice)
-    for address, names in built.carried.items():
-        if names:
-            click.echo(
-                textwrap.fill(f"{address} carries {'; '.join(names)}", 100, subsequent_indent="  ")
-            )
+    for address, carried in built.carried.items():
+        lines = [f"{what} of {', '.join(whose)}" for what, whose in carried.items()]
+        wrapped = (
+            textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    ")
+            for line in lines
+        )
+        if lines:
+            click.echo("\n".join([f"{address} carries", *wrapped]))
     click.echo(
         f"Built {_count(built.pages, 'page')} in {time.perf_counter() - started:.1f} s: "
         f"{_totals(built.audits)}, {built.files.size:,} bytes.\n"
@@ -108,7 +111,7 @@ def audit(directory: Path, no_cache: bool) -> None:
 )
 def serve(directory: Path, port: int) -> None:
     """Preview the site on this machine, rebuilding on every save."""
-    from explorable.preview.serving import serve as serve_site
+    from explorable.preview.loop import serve as serve_site
 
     serve_site(directory, port)
 

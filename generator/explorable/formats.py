@@ -33,5 +33,11 @@ def json_number(value: Any) -> Any:
     return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def expression_for(value: Any) -> str:
+    """As a Vega expression, which has no words for infinity or NaN."""
+    text = json.dumps(json_number(value))
+    return f"toNumber({text})" if isinstance(value, float) and not math.isfinite(value) else text
+
+
 def compact_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False)

@@ -21,6 +21,13 @@ PAGE_BYTES = 50_000_000
 FILE_BYTES = 100_000_000
 STANDALONE_BYTES = 900_000
 
+# Of one recording: docs/operations.md lists these.
+RECORDED_OPERATIONS = 30_000
+ARRAY_NUMBERS = 2_000_000
+RECORDED_NUMBERS = 40_000_000
+# Loops multiply the work but not the recording. An operation costs as much as 20 numbers.
+REPLAY_WORK = 2_000_000_000
+
 
 def page_too_large(size: int) -> AuthorError:
     return AuthorError(

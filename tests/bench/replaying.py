@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from building import run, run_weighed
-from explorable import javascript
+from explorable.system import javascript
 from reader import ESSAYS
 from real_essays import series
 from report import print_table

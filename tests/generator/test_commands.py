@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from explorable.failures import explain
+from explorable.system.failures import explain
 from projects import COMMAND, LAB
 
 GREEK = '''

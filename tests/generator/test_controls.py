@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from explorable import Choice, Point, Slider
+from explorable.controls.grid import Grid
 from explorable.errors import AuthorError
-from explorable.lab.grid import Grid
 
 
 def values(slider):

@@ -1,9 +1,9 @@
 import math
 import random
 
-from explorable import javascript
 from explorable.errors import AuthorError
 from explorable.formats import format_value
+from explorable.system import javascript
 
 IN_BROWSER = """(cases) => cases.map(([text, kind, spec]) =>
   formats.format(kind === "text" ? text : Number(text), kind, spec))"""

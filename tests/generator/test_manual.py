@@ -36,9 +36,11 @@ def test_links_between_pages_lead_somewhere():
 
 
 def test_the_stated_limits_are_the_real_ones():
-    stated = (ROOT / "docs/labs.md").read_text().split("## Limits")[1]
+    stated = "".join(
+        (ROOT / f"docs/{n}.md").read_text().split("## Limits")[1] for n in ("labs", "operations")
+    )
     for name, limit in vars(limits).items():
-        if name.isupper() and name not in ("STANDALONE_BYTES", "CORRECTED_BYTES"):
+        if name.isupper() and name != "STANDALONE_BYTES":
             assert (f" {limit // 10**6:,} MB" if "BYTES" in name else f" {limit:,} |") in stated, (
                 name
             )

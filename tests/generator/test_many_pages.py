@@ -4,9 +4,8 @@ import shutil
 
 import pytest
 
-from explorable import site_articles
-from explorable.cache import CACHE_FOLDER
-from explorable.ledger import digest
+from explorable.cache.store import CACHE_FOLDER
+from explorable.output import articles
 from projects import LAB, contents_of
 
 
@@ -54,11 +53,11 @@ def test_a_cached_page_may_not_link_to_one_that_is_gone(three):
     assert three.errors()[0].startswith("a.md:5: There is no page")
 
 
-def test_the_catalogue_alone_is_enough_to_write_the_site_again(three):
+def test_the_index_alone_is_enough_to_write_the_site_again(three):
     whole = contents_of(three.publish())
     shutil.rmtree(three.out)
     for entry in (three.root / CACHE_FOLDER).iterdir():
-        if entry.name != digest(("catalogue", False)):
+        if entry.name != "index":
             entry.unlink()
     assert contents_of(three.publish()) == whole
 
@@ -72,8 +71,8 @@ def test_several_processes_give_the_same_pages_and_mistakes_as_one(project, monk
     alone = project.build(use_cache=False)
     assert b"[a]" in alone["1/index.html"]
     assert b"mathbb" in alone["1/index.html"]
-    monkeypatch.setattr(site_articles, "CORES", 2)
-    monkeypatch.setattr(site_articles, "PAGES_PER_PROCESS", 1)
+    monkeypatch.setattr(articles, "CORES", 2)
+    monkeypatch.setattr(articles, "PAGES_PER_PROCESS", 1)
     assert project.build(use_cache=False) == alone
     for n in (3, 25):
         project.write(f"{n}.md", "Fine.\n\n$\\nothing$")

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from explorable import processes
-from explorable.processes import start_pool, stop_pool
+from explorable.system import processes
+from explorable.system.processes import start_pool, stop_pool
 from running import processes_of, started, until
 
 pytestmark = pytest.mark.also_spawned

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from explorable.dates import read_date
+from explorable.sources.dates import read_date
 from projects import LAB
 
 

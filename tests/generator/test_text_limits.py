@@ -2,7 +2,7 @@
 
 import pytest
 
-from explorable import text_limits
+from explorable.prose import text_limits
 from projects import ROOT
 
 DEEP = "nest more than 50 deep"

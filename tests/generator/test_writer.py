@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from explorable.errors import AuthorError
-from explorable.output import Output, stamp_of
-from explorable.publishing import stand_in, writer
-from explorable.publishing.manifest import MANIFEST
-from explorable.publishing.writer import EDITS_FOLDER, check_output
+from explorable.output import stand_in, writer
+from explorable.output.manifest import MANIFEST
+from explorable.output.writer import EDITS_FOLDER, check_output
+from explorable.system.output import Output, stamp_of
 from projects import contents_of
 
 OLD = {"index.html": b"old", "gone/index.html": b"old", "same.css": b"same"}

@@ -5,6 +5,7 @@ import copy
 import numpy as np
 
 from explorable.live import record, replay, replay_in_page
+from explorable.system.blame import author_scopes
 
 
 def entries(result):
@@ -18,7 +19,7 @@ def assert_replays(function, samples, tolerance=1e-11):
     def flat(inputs):
         return entries(function(**inputs))
 
-    recording = record(flat, samples[0])
+    recording = record(flat, samples[0], author_scopes())
     with np.errstate(all="ignore"):
         truths = [flat(copy.deepcopy(sample)) for sample in samples]
     inputs = {name: np.array([sample[name] for sample in samples]) for name in samples[0]}

@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from explorable.live import tape
 from explorable.live.namespace import CONSTRUCTORS
 from explorable.live.operations import SUPPORTED
 from explorable.live.traced import METHODS, name_of
@@ -38,11 +37,6 @@ def regenerated(text):
 def test_the_list_is_current():
     text = PAGE.read_text(encoding="utf-8")
     assert text == regenerated(text), "Run `.venv/bin/python tests/live/test_live_manual.py`."
-
-
-def test_the_limits_are_current():
-    for limit in (tape.MOST_NODES, tape.MOST_ELEMENTS, tape.MOST_ELEMENTS_IN_ALL):
-        assert f"| {limit:,} |" in PAGE.read_text(encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -188,7 +188,7 @@ def test_only_drops_dead_code_and_unused_inputs():
     def function(inputs):
         return {"a": np.exp(inputs["x"]), "b": inputs["n"] > DATA, "name": "text"}
 
-    recording = record(function, {"x": 1.0, "n": 1, "idle": 0})
+    recording = record(function, {"x": 1.0, "n": 1, "idle": 0}, [globals()])
     assert (recording.inputs, recording.constants) == (("x", "n"), {"name": "text"})
     part = recording.only(["b"])
     assert (part.inputs, part.outputs, part.constants) == (("n",), {"b": ((3,), bool)}, {})
@@ -203,9 +203,9 @@ def test_containers_of_stand_ins_are_traced():
         assert is_traced(boxed) and is_traced([(1, inputs["x"])]) and not is_traced([DATA])
         return {"y": as_array(boxed) * as_array([1, 2])}
 
-    assert replay(record(function, {"x": 1.0}), {"x": np.array([5.0])}).outputs["y"].tolist() == [
-        [5, 2]
-    ]
+    assert replay(record(function, {"x": 1.0}, [globals()]), {"x": np.array([5.0])}).outputs[
+        "y"
+    ].tolist() == [[5, 2]]
 
 
 def test_json_is_strict_and_stores_equal_tables_once():
@@ -213,12 +213,14 @@ def test_json_is_strict_and_stores_equal_tables_once():
         odd = np.array([np.inf, -np.inf, np.nan, -0.0])
         return {"a": inputs["x"] + odd, "b": inputs["x"] * odd.reshape(2, 2)}
 
-    text = json.dumps(record(function, {"x": 1.0}).to_json(), allow_nan=False)
+    text = json.dumps(record(function, {"x": 1.0}, [globals()]).to_json(), allow_nan=False)
     assert json.loads(text)["tables"] == [["Infinity", "-Infinity", "NaN", "-0"]]
 
 
 def test_simplex_recording_is_small_repeatable_and_right():
-    recording, again = (record(simplex_lab.simplex, simplex_lab.DEFAULT) for _ in range(2))
+    recording, again = (
+        record(simplex_lab.simplex, simplex_lab.DEFAULT, [vars(simplex_lab)]) for _ in range(2)
+    )
     assert pickle.loads(pickle.dumps(recording)).to_json() == again.to_json()
     assert len(gzip.compress(json.dumps(recording.to_json()).encode())) < 20_000
     held = sum(np.prod(shape) for shape, _ in recording.outputs.values())

@@ -7,6 +7,7 @@ import traceback
 import numpy as np
 import pytest
 
+from explorable import limits
 from explorable.errors import AuthorError
 from explorable.live import iterate, record, replay, replay_in_page, tape
 
@@ -20,7 +21,9 @@ def trace(source):
     body = source.replace("\n", "\n    ")
     exec(compile(f"def f(x, n, v):\n    {body}\n", "lab.py", "exec"), lab)
     try:
-        return record(lambda inputs: {"y": lab["f"](**inputs)}, {"x": 0.5, "n": 1, "v": DATA})
+        return record(
+            lambda inputs: {"y": lab["f"](**inputs)}, {"x": 0.5, "n": 1, "v": DATA}, [lab]
+        )
     finally:
         assert lab["np"] is np
         assert tape.current.get() is None
@@ -89,16 +92,16 @@ def test_refusal(source, remedy):
 
 
 def test_an_endless_recording_is_stopped(monkeypatch):
-    monkeypatch.setattr(tape, "MOST_NODES", 500)
+    monkeypatch.setattr(limits, "RECORDED_OPERATIONS", 500)
     with pytest.raises(AuthorError, match="`iterate`"):
         trace("while True: x = x + 1")
 
 
 def test_a_stand_in_dies_with_its_trace():
     kept = []
-    record(lambda inputs: kept.append(inputs["x"]) or {}, {"x": 1.0})
+    record(lambda inputs: kept.append(inputs["x"]) or {}, {"x": 1.0}, [])
     with pytest.raises(AuthorError, match="was kept"):
-        record(lambda inputs: {"y": inputs["x"] + kept[0]}, {"x": 1.0})
+        record(lambda inputs: {"y": inputs["x"] + kept[0]}, {"x": 1.0}, [])
 
 
 def test_the_authors_own_errors_pass_through():

@@ -10,7 +10,7 @@ from prose_page import html
 from pybtex.database.input.bibtex import LowLevelParser
 from pybtex.utils import CaseInsensitiveDict
 
-from explorable import javascript
+from explorable.system import javascript
 from explorable.files import PACKAGE
 from explorable.prose import guards
 

@@ -9,7 +9,7 @@ import tracemalloc
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from explorable.lab.grid import Grid
+from explorable.controls.grid import Grid
 from explorable.live import Recording
 
 # A unit is one line of Python, or about a third of a microsecond.

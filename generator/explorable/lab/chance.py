@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from explorable.lab.watching import in_library_import
+from explorable.lab.watcher import in_library_import
 
 
 class Chance:

@@ -4,17 +4,17 @@ import contextlib
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
+from explorable.controls.base import Control, Setting
+from explorable.controls.grid import Grid, describe
 from explorable.errors import AuthorError, suggest
-from explorable.lab.blame import blame, insisting, is_authors
-from explorable.lab.controls import Control, Point, Setting
-from explorable.lab.grid import Grid, describe
-from explorable.lab.results import Result, to_result
 from explorable.live import is_tracing
+from explorable.results.entries import Result, to_result
+from explorable.system.blame import author_scopes, blame, insisting, is_authors
 
 Function = Callable[..., Any]
 
@@ -45,16 +45,27 @@ class Definition:
 
     @functools.cached_property
     def inputs(self) -> dict[str, "Control | Experiment"]:
-        scope = self.source.__globals__
-        known = {name: v for name, v in scope.items() if isinstance(v, Control | Experiment)}
+        known = _named_in([self.source.__globals__])
         parameters = inspect.signature(self.function).parameters
         for name, parameter in parameters.items():
             if name not in known and parameter.default is parameter.empty:
-                raise self.error(
-                    f"`{self.name}` has a parameter `{name}` that names no control or experiment.",
-                    suggest(name, known, f"Define `{name} = Slider(…)` in this file."),
-                )
+                known[name] = self._from_another_module(name)
         return {name: known[name] for name in parameters if name in known}
+
+    def _from_another_module(self, name: str) -> "Control | Experiment":
+        scopes = [self.source.__globals__, *scopes_in(self.path.parent)]
+        found = {id(v): v for scope in scopes if (v := _named_in([scope]).get(name)) is not None}
+        if len(found) > 1:
+            raise self.error(
+                f"Two files of this lab define `{name}`, which `{self.name}` takes.",
+                "Rename one, or import the one that is meant.",
+            )
+        if not found:
+            raise self.error(
+                f"`{self.name}` has a parameter `{name}` that names no control or experiment.",
+                suggest(name, _named_in(scopes), f"Define `{name} = Slider(…)` in this lab."),
+            )
+        return next(iter(found.values()))
 
     @functools.cached_property
     def sources(self) -> list["Experiment"]:
@@ -86,6 +97,10 @@ class Definition:
             for name, source in definition.inputs.items()
             if not isinstance(source, Experiment)
         }
+
+    def choices(self, setting: Setting) -> Setting:
+        """The part of a setting that decides which recording serves it."""
+        return {name: setting[name] for name, control in self.controls.items() if control.branches}
 
     def own(self, setting: Setting) -> Setting:
         """The part of a setting that it depends on."""
@@ -127,6 +142,17 @@ class Definition:
         return _find, (self.name,)
 
 
+def scopes_in(folder: Path) -> list[dict[str, Any]]:
+    """The names of each loaded module in a folder. Together they are the names of its lab."""
+    return [scope for scope in author_scopes() if Path(scope["__file__"]).parent == folder]
+
+
+def _named_in(scopes: Iterable[dict[str, Any]]) -> dict[str, "Control | Experiment"]:
+    return {
+        n: v for scope in scopes for n, v in scope.items() if isinstance(v, Control | Experiment)
+    }
+
+
 def _find(name: str) -> object:
     """A definition travels to another process as its name."""
     lab = running.get()
@@ -136,11 +162,7 @@ def _find(name: str) -> object:
 class Experiment(Definition):
     def __init__(self, function: Function, live: bool) -> None:
         super().__init__(function)
-        self._wants_live = live
-
-    @property
-    def live(self) -> bool:
-        return self._wants_live and bool(self.controls)
+        self.live = live
 
     @functools.cached_property
     def grid(self) -> Grid:
@@ -193,13 +215,19 @@ class Audit(Definition):
 
 
 class Chart(Definition):
-    def __init__(self, function: Function, drag: Point | None, aspect: str | None) -> None:
+    def __init__(self, function: Function, drag: Control | None, aspect: str | None) -> None:
         super().__init__(function)
-        if drag is not None and not isinstance(drag, Point):
+        if drag is not None and not (isinstance(drag, Control) and drag.draggable):
             raise self.error("`drag` takes a Point.", "Write drag=start, with start = Point(…).")
         if aspect not in (None, "equal"):
             raise self.error(f"{aspect!r} is not an aspect.", 'Write aspect="equal", or omit it.')
         self.drag, self.aspect = drag, aspect
+
+
+def with_sources(definitions: Iterable[Definition]) -> list[Experiment]:
+    """The experiments among them and upstream of them, each after its sources."""
+    chain = dict.fromkeys(each for last in definitions for each in [*last.upstream, last])
+    return [each for each in chain if isinstance(each, Experiment)]
 
 
 def experiment(function: Function | None = None, /, *, live: bool = False) -> Any:
@@ -213,7 +241,7 @@ def audit(function: Function | None = None, /, **pinned: Any) -> Any:
 
 
 def chart(
-    function: Function | None = None, /, *, drag: Point | None = None, aspect: str | None = None
+    function: Function | None = None, /, *, drag: Control | None = None, aspect: str | None = None
 ) -> Any:
     """Mark a function that returns an Altair chart."""
     return Chart(function, drag, aspect) if function else lambda f: Chart(f, drag, aspect)

@@ -2,11 +2,13 @@
 
 import ast
 import copy
+import functools
+import linecache
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
+from explorable.cache.dependencies import digest
 from explorable.errors import AuthorError
-from explorable.ledger import digest
 
 _DECORATORS = {"experiment", "audit", "chart"}
 
@@ -67,6 +69,12 @@ class Outline:
             decorators = statement.decorator_list if isinstance(statement, ast.FunctionDef) else []
             if _DECORATORS & set(map(_root, decorators)):
                 marked.update(_binds(statement))
+
+
+@functools.cache
+def outline_of(file: str) -> Outline:
+    """Of a module that is loaded."""
+    return Outline("".join(linecache.getlines(file)), Path(file))
 
 
 def _binds(statement: ast.stmt) -> set[str]:

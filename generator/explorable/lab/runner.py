@@ -7,62 +7,22 @@ import functools
 import inspect
 import pickle
 import time
-from collections.abc import Callable, Iterator, Sequence
-from types import ModuleType
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from explorable.cache.dependencies import digest
+from explorable.controls.base import Control, Setting
+from explorable.controls.grid import at
 from explorable.errors import AuthorError
-from explorable.lab import definitions
-from explorable.lab.chance import Chance
-from explorable.lab.controls import Choice, Control, Setting
 from explorable.lab.definitions import Audit, Definition, Experiment
-from explorable.lab.grid import at
-from explorable.lab.outline import Outline
-from explorable.lab.reports import LabFile
-from explorable.lab.results import Result, first_difference
+from explorable.lab.evaluator import Evaluator
 from explorable.lab.shared_data import Name, SharedData, data_digest
-from explorable.lab.watching import Watcher
-from explorable.ledger import digest
+from explorable.lab.source import Source
 from explorable.live import is_tracing
+from explorable.results.entries import Result, first_difference
 
 # How often, for each combination of choices, a call that used chance is made twice.
 REPEATS = 3
-
-
-# Given the number of the module-level sweep to stop at, if the import is not to be finished.
-OpenHelper = Callable[[LabFile, int | None], "Runner"]
-
-
-class Source:
-    """An imported lab: its code and its names. There is one in a process."""
-
-    def __init__(self, file: LabFile, open_helper: "OpenHelper | None") -> None:
-        """`open_helper` imports the lab in a pool process; it is None in such a process."""
-        self.file, self.open_helper = file, open_helper
-        self.watcher, self.chance = Watcher(file.cache), Chance()
-        self.drew_unseeded = False
-        self.outline = Outline(file.source, file.path)
-        self.module = ModuleType("lab")
-        self.definitions: dict[str, Definition] = {}
-        # Sweeps at module level are told apart by their order; None once the import is over.
-        self.sweeps_while_importing: int | None = 0
-        # A pool process stops importing at the module-level sweep that it is there to help with.
-        self.stop_importing_at: int | None = None
-
-    def find(self, name: str) -> object:
-        return self.definitions.get(name) or vars(self.module).get(name)
-
-    def code_digest(self, users: Sequence[Definition] = ()) -> str:
-        """Of all the code that can affect `users`, which is all but other charts and audits."""
-        names = vars(self.module)
-        ours = [n for n in ("chart", "audit") if names.get(n) is getattr(definitions, n)]
-        lines = [user.line for user in users if user.path == self.file.path]
-        return digest(self.file.path, self.file.surroundings, self.outline.digest(ours, lines))
-
-    def shared_data(self, first: SharedData | None) -> SharedData:
-        for text in self.outline.texts():
-            self.watcher.suspect(text)
-        return SharedData(self.module, self.file.content.parent, self.watcher.suspect, first)
 
 
 class Runner:
@@ -71,12 +31,17 @@ class Runner:
     Without a source, as when a lab is imported in a notebook, nothing is checked or cached.
     """
 
-    def __init__(self, source: Source | None, first: SharedData | None = None) -> None:
+    def __init__(
+        self,
+        source: Source | None,
+        make_evaluator: Callable[["Runner", Experiment], Evaluator],
+        first: SharedData | None = None,
+    ) -> None:
         self.source = source
         self.definitions = source.definitions if source else {}
         self.data = source.shared_data(first) if source else None
-        # What is known of each experiment: its evaluator, and its results at the probes.
-        self.evaluators: dict[Experiment, Any] = {}
+        self._make_evaluator, self._evaluators = make_evaluator, dict[Experiment, Evaluator]()
+        # The results at the probes, and a digest of each experiment's.
         self.known: dict[tuple[str, bytes], Result] = {}
         self.probed: dict[str, str] = {}
         self.repeats: collections.Counter[object] | None = collections.Counter()
@@ -85,17 +50,31 @@ class Runner:
         self._other: Runner | None = None
 
     def find(self, name: str) -> object:
-        return self.source and self.source.find(name)
+        return self.source.find(name) if self.source else None
+
+    def experiment(self, name: str) -> Experiment:
+        found = self.definitions[name]
+        assert isinstance(found, Experiment)
+        return found
+
+    def evaluator(self, experiment: Experiment) -> Evaluator:
+        if experiment not in self._evaluators:
+            self._evaluators[experiment] = self._make_evaluator(self, experiment)
+        return self._evaluators[experiment]
+
+    def prepare(self, experiments: Iterable[Experiment], pinned: Setting | None = None) -> None:
+        for experiment in experiments:
+            self.evaluator(experiment).prepare(pinned or {})
 
     def controls(self) -> dict[str, Control]:
-        """Every control by name: the lab's own, then those its imported experiments reach."""
+        """By name, in the order made: the lab's own, and those that its experiments reach."""
         assert self.source
-        controls = {n: c for n, c in vars(self.source.module).items() if isinstance(c, Control)}
+        controls = {n: c for n, c in self.source.names().items() if isinstance(c, Control)}
         for definition in self.definitions.values():
             for name, control in definition.controls.items():
                 if controls.setdefault(name, control) is not control:
                     raise definition.error(f"Two controls are both named `{name}`.", "Rename one.")
-        return controls
+        return dict(sorted(controls.items(), key=lambda item: item[1].order))
 
     def is_named(self, definitions: Sequence[Definition]) -> bool:
         """Only what a name leads back to can be cached, or found by another process."""
@@ -110,8 +89,7 @@ class Runner:
             with experiment.blamed(setting):
                 return experiment.compute(setting, lambda source, _: sources[source])
 
-        choices = (setting[n] for n, c in experiment.controls.items() if isinstance(c, Choice))
-        variant, repeats = (experiment, *choices), self.repeats
+        variant, repeats = (experiment, *experiment.choices(setting).values()), self.repeats
         started = time.perf_counter()
         if not self.source or repeats is None or repeats[variant] > REPEATS:
             result = once()
@@ -127,9 +105,9 @@ class Runner:
     def result(self, experiment: Experiment, setting: Setting) -> Result:
         """Like `call`, unless the result is at hand."""
         setting = experiment.own(setting)
-        evaluator = self.evaluators.get(experiment)
+        evaluator = self._evaluators.get(experiment)
         if evaluator and (stored := evaluator.stored(setting)) is not None:
-            return stored  # type: ignore[no-any-return]
+            return stored
         key = self._key(experiment, setting)
         if key in self.known:
             return self.known[key]
@@ -158,7 +136,9 @@ class Runner:
         for runner in [] if self.importing else [self, self._other]:
             if runner and runner.data and runner.data.now() == runner.data.digests:
                 return runner
-        self._other = Runner(self.source, None if self.importing else self.data)
+        self._other = Runner(
+            self.source, self._make_evaluator, None if self.importing else self.data
+        )
         return self._other
 
     def probe(self, experiment: Experiment, backwards: bool = False) -> str:

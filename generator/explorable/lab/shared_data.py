@@ -18,9 +18,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorable.lab.blame import is_authors
-from explorable.lab.controls import Choice, Point, Slider
+from explorable.controls.base import Control
 from explorable.lab.definitions import Definition
+from explorable.system.blame import author_scopes, is_authors
 
 _SCALARS = (
     *(type(None), str, bytes, numbers.Number, np.generic, range, enum.Enum, PurePath),
@@ -90,10 +90,8 @@ def data_digest(value: object) -> str:
 
 def _scopes(lab: ModuleType, root: Path) -> dict[str, dict[str, Any]]:
     """The lab's own names come last, after those of the modules it may have taken them from."""
-    candidates = [*sys.modules.values(), *vars(lab).values()]
-    modules = [m for m in candidates if isinstance(m, ModuleType) and m is not lab]
-    files = {str(vars(module).get("__file__")): vars(module) for module in [*modules, lab]}
-    return {f: scope for f, scope in files.items() if f.startswith(str(root)) and is_authors(f)}
+    scopes = sorted(author_scopes(), key=lambda scope: scope is vars(lab))
+    return {s["__file__"]: s for s in scopes if Path(s["__file__"]).is_relative_to(root)}
 
 
 class _Walk:
@@ -167,8 +165,8 @@ def _object_parts(value: Any) -> Iterable[Any]:
             return [value.getstate()]
         case bytearray():
             return [bytes(value)]
-        case Choice() | Slider() | Point():
-            return [vars(value)]
+        case Control():
+            return [{**vars(value), "order": 0}]
         case Definition():
             return [value.function]
         case functools.partial():

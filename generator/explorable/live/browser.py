@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from explorable import javascript
 from explorable.live.recording import Array, Recording
+from explorable.system import javascript
 
 # The evaluator's modes besides the plain one. Each rounds as another browser or NumPy might.
 TRIALS = ("up", "down", "level")

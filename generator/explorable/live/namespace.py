@@ -5,11 +5,9 @@ NumPy's protocols hand a call to a stand-in only if it is a direct argument. The
 in later. NumPy itself is never patched, because compiled code looks functions up there too.
 """
 
-import gc
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -23,7 +21,6 @@ CONSTRUCTORS: list[Function] = [
     np.linspace, np.zeros_like, np.ones_like, np.full_like,
 ]  # fmt: skip
 
-_PACKAGE = Path(__file__).parent.parent
 _one_at_a_time = threading.RLock()
 
 
@@ -89,24 +86,14 @@ _REPLACEMENTS: dict[int, Any] = {
     id(np.empty): _intercepted(np.zeros),
     id(np.empty_like): _intercepted(np.zeros_like),
 }
-_REPLACED = [np, np.linalg, np.r_, np.c_, np.empty, *OPERATIONS, *CONSTRUCTORS]
-
-
-def _is_authors(scope: Any) -> bool:
-    if type(scope) is not dict or "__builtins__" not in scope:
-        return False
-    path = Path(scope.get("__file__") or "")
-    installed = {"site-packages", "dist-packages"}.intersection(path.parts)
-    return not (installed or path.is_relative_to(_PACKAGE))
 
 
 @contextmanager
-def tracing_numpy() -> Iterator[None]:
+def tracing_numpy(scopes: Iterable[dict[str, Any]]) -> Iterator[None]:
     with _one_at_a_time:
-        # Labs and their helpers need not be in sys.modules, so ask what refers to NumPy.
         swapped = [
             (scope, name, value)
-            for scope in filter(_is_authors, gc.get_referrers(*_REPLACED))
+            for scope in scopes
             for name, value in scope.items()
             if id(value) in _REPLACEMENTS
         ]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from explorable.live import algebra, indexing, numerics, primitives, spectral
+from explorable.live import algebra, elements, numerics, primitives, spectral
 from explorable.live.primitives import accumulate, along, reduce
 from explorable.live.routines import ROUTINES, as_routine
 from explorable.live.traced import ON_CELLS, OPERATIONS, Function, cast, lift
@@ -178,21 +178,21 @@ _MAKING: Table = {
 }
 
 _VIEWS: Table = {
-    **_each(indexing.rearranging, "reshape ravel transpose swapaxes moveaxis squeeze expand_dims"),
-    **_each(indexing.rearranging, "flip fliplr flipud rot90 broadcast_to diagonal diag"),
-    **_each(indexing.rearranging, "split array_split hsplit vsplit unstack"),
-    **_each(indexing.spreading, "atleast_1d atleast_2d"),
-    np.fill_diagonal: indexing.fill_diagonal,
+    **_each(elements.rearranging, "reshape ravel transpose swapaxes moveaxis squeeze expand_dims"),
+    **_each(elements.rearranging, "flip fliplr flipud rot90 broadcast_to diagonal diag"),
+    **_each(elements.rearranging, "split array_split hsplit vsplit unstack"),
+    **_each(elements.spreading, "atleast_1d atleast_2d"),
+    np.fill_diagonal: elements.fill_diagonal,
 }
 
 _COPIES: Table = {
-    **_each(indexing.rearranging, "copy roll tile repeat delete tril triu"),
-    **_each(indexing.joining, "stack concatenate hstack vstack dstack column_stack"),
-    **_each(indexing.spreading, "meshgrid broadcast_arrays"),
+    **_each(elements.rearranging, "copy roll tile repeat delete tril triu"),
+    **_each(elements.joining, "stack concatenate hstack vstack dstack column_stack"),
+    **_each(elements.spreading, "meshgrid broadcast_arrays"),
     np.append: lambda arr, values, axis=None: np.concatenate([lift(arr), values], axis),
-    np.pad: indexing.pad,
-    np.take: indexing.take,
-    np.take_along_axis: indexing.take_along_axis,
+    np.pad: elements.pad,
+    np.take: elements.take,
+    np.take_along_axis: elements.take_along_axis,
 }
 
 _ALGEBRA: Table = {
@@ -257,4 +257,4 @@ __all__ = ["OPERATIONS", "SUPPORTED"]
 for _table in (*SUPPORTED.values(), _REFUSED):
     OPERATIONS.update(_table)
 OPERATIONS.update({routine: as_routine(routine, OPERATIONS[routine]) for routine in ROUTINES})
-ON_CELLS.update(_VIEWS, getitem=indexing.get_item, setitem=indexing.set_item)
+ON_CELLS.update(_VIEWS, getitem=elements.get_item, setitem=elements.set_item)

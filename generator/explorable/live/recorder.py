@@ -1,23 +1,29 @@
 """Calling a function once with stand-ins, to record what it computes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from explorable import limits
 from explorable.errors import AuthorError
 from explorable.live.namespace import tracing_numpy
 from explorable.live.recording import Node, Recording
-from explorable.live.tape import MOST_WORK, Scope, Tape, entered, refuse
+from explorable.live.tape import Scope, Tape, entered, refuse
 from explorable.live.traced import Traced, as_array, is_traced, kind_of, lift, stand_in, varies
 
 Traceable = Callable[[dict[str, Any]], Mapping[str, Any]]
 
 
-def record(function: Traceable, inputs: Mapping[str, Any]) -> Recording:
-    """Trace `function`. Of the example `inputs`, only shapes and types count."""
+def record(
+    function: Traceable, inputs: Mapping[str, Any], scopes: Iterable[dict[str, Any]]
+) -> Recording:
+    """Trace `function`. Of the example `inputs`, only shapes and types count.
+
+    Meanwhile NumPy's names are swapped for tracing ones in `scopes`, which are modules' globals.
+    """
     tape = Tape()
-    with entered(Scope(tape, depth=0)), tracing_numpy(), np.errstate(all="ignore"):
+    with entered(Scope(tape, depth=0)), tracing_numpy(scopes), np.errstate(all="ignore"):
         try:
             outputs = function({name: _input(name, value) for name, value in inputs.items()})
         except Exception as error:
@@ -35,9 +41,9 @@ def record(function: Traceable, inputs: Mapping[str, Any]) -> Recording:
     }
     recording = Recording.pruned(tape.nodes, results, constants)
     operations, numbers = recording.for_page.work()
-    if (work := 20 * operations + numbers) > MOST_WORK:
+    if (work := 20 * operations + numbers) > limits.REPLAY_WORK:
         refuse(
-            f"One run would compute about {work:,} numbers; the limit is {MOST_WORK:,}.",
+            f"One run would compute about {work:,} numbers; the limit is {limits.REPLAY_WORK:,}.",
             "Take fewer steps",
         )
     return recording

@@ -6,14 +6,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import NoReturn
 
+from explorable import limits
 from explorable.errors import AuthorError
 from explorable.live.recording import Node
-
-MOST_NODES = 30_000
-MOST_ELEMENTS = 2_000_000
-MOST_ELEMENTS_IN_ALL = 40_000_000
-# Loops multiply the work but not the recording. An operation costs as much as 20 numbers.
-MOST_WORK = 2_000_000_000
 
 
 class Tape:
@@ -31,10 +26,13 @@ class Tape:
             if node.op not in ("nudge", "routine"):  # These are notes on other nodes.
                 self._elements += node.size
                 self._operations += 1
-            if self._operations > MOST_NODES or self._elements > MOST_ELEMENTS_IN_ALL:
+            if (
+                self._operations > limits.RECORDED_OPERATIONS
+                or self._elements > limits.RECORDED_NUMBERS
+            ):
                 refuse(
-                    f"The recording has grown past {MOST_NODES:,} operations "
-                    f"or {MOST_ELEMENTS_IN_ALL:,} numbers.",
+                    f"The recording has grown past {limits.RECORDED_OPERATIONS:,} operations "
+                    f"or {limits.RECORDED_NUMBERS:,} numbers.",
                     "A Python loop is recorded once per turn: write it with `iterate`",
                 )
             self._numbers[node] = len(self.nodes)
@@ -76,9 +74,9 @@ def active_scope() -> Scope:
 
 
 def check_size(elements: int) -> None:
-    if elements > MOST_ELEMENTS:
+    if elements > limits.ARRAY_NUMBERS:
         refuse(
-            f"An array of {elements:,} numbers is past the limit of {MOST_ELEMENTS:,}.",
+            f"An array of {elements:,} numbers is past the limit of {limits.ARRAY_NUMBERS:,}.",
             "Use a coarser grid or fewer steps",
         )
 

@@ -7,9 +7,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from explorable import limits
 from explorable.live.cells import Cells, cells_of, node_of
 from explorable.live.recording import DTYPES, LARGEST_INTEGER, Node, Shape
-from explorable.live.tape import MOST_ELEMENTS, active_scope, check_size, current, refuse
+from explorable.live.tape import active_scope, check_size, current, refuse
 
 Function = Callable[..., Any]
 
@@ -291,7 +292,7 @@ def adopt(result: Any) -> Any:
     """While tracing, make a fresh constant array able to receive traced values."""
     if type(result) in (tuple, list):
         return type(result)(map(adopt, result))
-    fits = type(result) is np.ndarray and result.ndim and result.size <= MOST_ELEMENTS
+    fits = type(result) is np.ndarray and result.ndim and result.size <= limits.ARRAY_NUMBERS
     if fits and current.get() and result.dtype in DTYPES.values() and not _too_large(result):
         return lift(result)
     return result

@@ -3,10 +3,19 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from explorable.lab.controls import Control
-from explorable.output import Stamp
-from explorable.page.addresses import CrossLink
+from explorable.controls.base import Control
 from explorable.prose.contract import Prose
+from explorable.protocol import Carried
+from explorable.system.output import Stamp
+
+
+@dataclass(frozen=True)
+class CrossLink:
+    """A link to another page, checked on every build, since either page may be a cached one."""
+
+    target: str
+    fragment: str
+    line: int
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class Summary:
     # A digest of everything it was made from.
     identity: str
     # The data that is published with it, named for the author.
-    carried: list[str]
+    carried: Carried
 
 
 @dataclass(frozen=True)

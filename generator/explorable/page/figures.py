@@ -6,18 +6,19 @@ from collections.abc import Callable
 from typing import Any
 
 from explorable import limits
-from explorable.cache import Cache
+from explorable.cache.dependencies import digest
+from explorable.cache.kinds import Kind, Slot
+from explorable.cache.store import Cache
+from explorable.charts.colors import colors_named
+from explorable.charts.stills import Drawing, draw, with_id_prefix
 from explorable.errors import AuthorError, map_all
-from explorable.lab.chart_colors import colors_named
-from explorable.lab.client import Lab
-from explorable.lab.reports import ChartReport, Questions
-from explorable.ledger import digest
-from explorable.page.drawing import Drawing, draw, with_id_prefix
 from explorable.page.values import ChartName, ShownValues
 from explorable.prose.contract import Block
-from explorable.sources import Page, Site, relative_url
+from explorable.protocol import ChartReport, Questions
+from explorable.sources.pages import Page, Site, relative_url
+from explorable.sources.theme import Theme
 from explorable.style import fixed_colors
-from explorable.theme import Theme
+from explorable.worker.client import Lab
 
 # The widths that templates/style/layout.css gives the text, a wide figure and the gap in it.
 TEXT_WIDTH, WIDE_WIDTH, GAP = 660, 990, 20
@@ -79,7 +80,7 @@ class Figures:
                 f"`{name}` uses an unknown colour `{color}`.", remedy, chart.path, chart.line
             )
         key = digest(chart.spec, chart.rows, chart.equal_aspect)
-        slot = ((self.lab.file.path, "drawing", name, width),)
+        slot = Slot(Kind.DRAWING, (self.lab.file.path, name, width))
         return chart, self.cache.remember(slot, key, self.lab.ledger, lambda _: draw(chart, width))
 
     def _render(

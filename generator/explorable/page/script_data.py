@@ -1,14 +1,13 @@
 """What a page tells its script. templates/script/data.js declares the same shapes."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from explorable.lab.controls import Control, Point, Slider
-from explorable.lab.reports import ChartReport, Needs, Shipment
-from explorable.page.drawing import Drawing
+from explorable.charts.stills import Drawing
+from explorable.controls.base import Control
 from explorable.page.figures import Figures
 from explorable.page.values import ShownValues
-
-_KINDS = {bool: "bool", int: "int", float: "float", str: "text"}
+from explorable.protocol import Carried, ChartReport, Needs, Shipment
 
 
 def needs_of(values: ShownValues, figures: Figures) -> Needs:
@@ -18,18 +17,18 @@ def needs_of(values: ShownValues, figures: Figures) -> Needs:
     return Needs(sorted(charts), [quotes[text] for text in sorted(quotes)])
 
 
-def own_columns(figures: Figures) -> list[str]:
-    """The data that charts brought along themselves, named for the author."""
-    found = {}
+def carried(shipment: Shipment, figures: Figures, linked: Iterable[str]) -> Carried:
+    found = {what: list(whose) for what, whose in shipment.carried.items()}
     for chart, _ in figures.charts:
-        tables = (
-            rows for rows in chart.spec.get("datasets", {}).values() if isinstance(rows, list)
-        )
-        # A single row is a label or a guide.
-        rows = (row for rows in tables if len(rows) > 1 for row in rows if isinstance(row, dict))
-        if columns := dict.fromkeys(column for row in rows for column in row):
-            found[chart.name] = f"the chart {chart.name} ({', '.join(columns)})"
-    return list(found.values())
+        for table in chart.spec.get("datasets", {}).values():
+            rows = (
+                [row for row in table if isinstance(row, dict)] if isinstance(table, list) else []
+            )
+            if len(rows) > 1:  # A single row is a label or a guide.
+                columns = ", ".join(dict.fromkeys(column for row in rows for column in row))
+                found.setdefault(columns, []).append(f"chart {chart.name}")
+    found.setdefault("all", []).extend(linked)
+    return {what: sorted(set(whose)) for what, whose in found.items() if whose}
 
 
 def page_data(
@@ -46,20 +45,9 @@ def page_data(
 
 
 def _control_data(control: Control) -> dict[str, Any]:
-    axes = []
-    for axis in control.axes:
-        data: dict[str, Any] = {"size": axis.size, "start": axis.default_index}
-        if isinstance(axis, Slider):
-            # As text, because they may pass 2**53.
-            data |= {"first": str(axis.first), "stride": str(axis.stride)}
-            data |= {"decimals": axis.decimals, "format": axis.format}
-            data["kinds"] = ["int" if axis.whole else "float"]
-        else:
-            assert not isinstance(control, Slider | Point)
-            data |= {"labels": control.labels, "options": list(map(control.plain, control.labels))}
-            data["kinds"] = [_KINDS[type(option)] for option in data["options"]]
-        axes.append(data)
-    return {"axes": axes}
+    return {
+        "axes": [{"size": a.size, "start": a.default_index, **a.page_data()} for a in control.axes]
+    }
 
 
 def _chart_data(chart: ChartReport, drawing: Drawing) -> dict[str, Any]:

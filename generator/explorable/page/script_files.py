@@ -3,7 +3,7 @@
 import base64
 import json
 
-from explorable.output import stamp_of
+from explorable.system.output import stamp_of
 
 # Folders that start with `_` hold no pages, so no page can collide with it.
 DATA_FOLDER = "_data"

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
+from explorable.controls.base import Control
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.formats import format_value
-from explorable.lab.client import Lab
-from explorable.lab.controls import Point, Slider
-from explorable.lab.reports import Questions, Quote, Reference, Resolved
 from explorable.prose.contract import Span
+from explorable.protocol import Questions, Quote, Reference, Resolved
+from explorable.worker.client import Lab
 
 _IMPORTED = re.compile(r"import (\([^)]*|.*)")
 
@@ -204,8 +204,11 @@ class LabNames(Mapping[str, object]):
         try:
             contents = lab.contents()
         except (AuthorError, AuthorErrors) as failure:
-            defined = re.findall(r"^(?:def )?(\w+)", lab.file.source, re.MULTILINE)
-            imported = re.findall(r"\w+", " ".join(_IMPORTED.findall(lab.file.source)))
+            code = "\n".join(
+                path.read_text("utf-8-sig", "replace") for path in lab.file.path.parent.glob("*.py")
+            )
+            defined = re.findall(r"^(?:def )?(\w+)", code, re.MULTILINE)
+            imported = re.findall(r"\w+", " ".join(_IMPORTED.findall(code)))
             self._names = dict.fromkeys(defined + imported, failure) | self._names
             return
         roots = [*contents.controls, *contents.experiments]
@@ -229,6 +232,19 @@ class LabNames(Mapping[str, object]):
         return len(self._names)
 
 
+def _control_named(
+    reference: Reference, controls: Mapping[str, Control]
+) -> tuple[Control, str, int] | None:
+    """For a bare control, or a part such as `start.x`: that, its label, and the axis it moves."""
+    if (control := controls.get(reference.root)) is None:
+        return None
+    label = control.label or reference.root
+    for axis, part in enumerate(control.parts):
+        if reference.path == (part,):
+            return control.axes[axis], control.axes[axis].label or f"{label} {part}", axis
+    return None if reference.path else (control, label, 0)
+
+
 class ShownValues:
     """The values on one page that the browser keeps current."""
 
@@ -248,30 +264,17 @@ class ShownValues:
         if not isinstance(value, Value) or not (resolved := value._resolve()).recipe:
             return Span(_text(_fixed(value), ""))
         reference, attributes = value._reference, {"data-value": str(len(self.recipes))}
-        control: Any = value._lab.contents().controls.get(reference.root)
-        axis = 0
-        if isinstance(control, Point) and reference.path in (("x",), ("y",)):
-            axis = "xy".index(reference.path[0])
-            name, control = (
-                f"{control.label or reference.root} {reference.path[0]}",
-                control.axes[axis],
-            )
-        elif reference.path:
-            control = None
-        else:
-            name = reference.root
-        if control is not None and spec is None:
+        named = _control_named(reference, value._lab.contents().controls)
+        if named and spec is None:
+            control, label, axis = named
             recipe, text = {"label": reference.root}, control.text(control.default)
-            if reference.path:
-                recipe = resolved.recipe | {"format": control.format}
-            if isinstance(control, Slider):
+            if not control.parts and (style := control.axes[0].format):
+                recipe = resolved.recipe | {"format": style} if reference.path else recipe
                 attributes |= {"data-scrub": reference.root, "data-axis": str(axis)}
-                attributes["data-label"] = control.label or name
+                attributes["data-label"] = label
         else:
-            recipe, text = (
-                resolved.recipe | {"format": spec or ""},
-                _text(resolved.default, spec or ""),
-            )
+            recipe = resolved.recipe | {"format": spec or ""}
+            text = _text(resolved.default, spec or "")
             value._lab.ask(Questions.check, reference, spec or "")
             self.quotes += resolved.quotes
             if "key" in recipe:

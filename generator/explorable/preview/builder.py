@@ -5,11 +5,11 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from explorable.cache.dependencies import Ledger, paths_in
 from explorable.errors import AuthorError, AuthorErrors
-from explorable.failures import explain
-from explorable.ledger import Ledger, paths_in
-from explorable.output import Stamp
-from explorable.processes import relax_collector, start_pool, stop_pool
+from explorable.system.failures import explain
+from explorable.system.output import Stamp
+from explorable.system.processes import relax_collector, start_pool, stop_pool
 
 
 @dataclass

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import BinaryIO
 
-from explorable.lab_writes import read_log
-from explorable.ledger import path_digest
+from explorable.cache.dependencies import path_digest
+from explorable.system.lab_writes import read_log
 
 # The log misses what compiled code and other programs write. So after this many builds in a row
 # in which data files changed, those that change again are taken for a lab's.

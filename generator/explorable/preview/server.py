@@ -13,10 +13,10 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote, unquote, urlsplit
 
-from explorable.files import DEFAULT_THEME, read_text
-from explorable.ledger import digest
-from explorable.output import Stamp
+from explorable.cache.dependencies import digest
 from explorable.preview.builder import Outcome
+from explorable.system.files import DEFAULT_THEME, read_text
+from explorable.system.output import Stamp
 
 LOOPBACK = "127.0.0.1"
 _HTML = "text/html; charset=utf-8"

@@ -15,9 +15,9 @@ from pybtex.database.input.bibtex import LowLevelParser, month_names
 from pybtex.exceptions import PybtexError
 from pybtex.utils import CaseInsensitiveDict
 
-from explorable import text_limits
 from explorable.errors import AuthorError, AuthorErrors
-from explorable.files import read_text
+from explorable.prose import text_limits
+from explorable.system.files import read_text
 
 _ENTRY_START = re.compile(r"@\s*\w+\s*[{(]")
 # Exported entries have a bare % in addresses and after numbers, where it starts no comment.

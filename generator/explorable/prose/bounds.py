@@ -5,7 +5,7 @@ from itertools import islice
 
 from markdown.util import BLOCK_LEVEL_ELEMENTS
 
-from explorable import text_limits
+from explorable.prose import text_limits
 from explorable.prose.pieces import TOKEN, Formula, Page, Value
 
 _MARK = re.compile(r"""<[^<>]*+>|[*_~`\[<>&'"\\{|\ufdd0]|--|\.\.\.""")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from explorable import text_limits
 from explorable.errors import AuthorError, suggest
+from explorable.prose import text_limits
 
 _XCOLOR_TABLE = """
 red ff0000 green 00ff00 blue 0000ff cyan 00aeef magenta ec008c yellow fff200 black 000000

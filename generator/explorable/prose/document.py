@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from explorable import text_limits
+from explorable.prose import text_limits
 from explorable.prose.bounds import check_nesting
 from explorable.prose.citations import CROSS_REFERENCE, Citations, mark_brackets
 from explorable.prose.contract import Context

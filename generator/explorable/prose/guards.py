@@ -15,7 +15,7 @@ from jinja2.compiler import CodeGenerator, Frame, operators
 from jinja2.parser import Parser
 from jinja2.utils import Namespace
 
-from explorable import text_limits
+from explorable.prose import text_limits
 from explorable.prose.pieces import Shielded
 
 Tree = nodes.Template

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn
 
-from explorable import text_limits
+from explorable.prose import text_limits
 from explorable.prose.guards import HIDDEN_ARGUMENTS, OPERATORS, RECURSIVE, namespace_contents
 from explorable.prose.pieces import Page
 

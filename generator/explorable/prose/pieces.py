@@ -9,8 +9,8 @@ from typing import NoReturn
 
 from msgspec import Struct
 
-from explorable import text_limits
 from explorable.errors import AuthorError, AuthorErrors, each_error
+from explorable.prose import text_limits
 from explorable.prose.contract import Block, Span
 from explorable.prose.tex import without_comments
 

@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from explorable import javascript, text_limits
 from explorable.errors import suggest
-from explorable.prose import tex
+from explorable.prose import tex, text_limits
 from explorable.prose.colors import encode_colors, paint
 from explorable.prose.contract import Context, Span
 from explorable.prose.equations import Equation, Labels, Numbering
 from explorable.prose.pieces import TOKEN, Formula, Page, Value, attributes_html, escape
+from explorable.system import javascript
 
 _RENDER = r"""(jobs, macros, limit) => {
   const trust = ({command, url}) => {

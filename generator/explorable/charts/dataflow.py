@@ -1,0 +1,35 @@
+"""A Vega spec parsed at build time, into the form that Vega's runtime runs in the page."""
+
+from typing import Any, NamedTuple
+
+from explorable.system import javascript
+
+
+class Dataflow(NamedTuple):
+    json: str
+    # Whether it uses the rarer parts that only script/vega/whole.js has.
+    needs_whole_vega: bool
+
+
+def warm_up() -> None:
+    javascript.begin("parser.js", "() => {}")
+
+
+def parse(vega: dict[str, Any]) -> Dataflow:
+    _recycle_items(vega)
+    return Dataflow(*javascript.call("parser.js", "parser.dataflow", vega))
+
+
+def _recycle_items(parent: dict[str, Any]) -> None:
+    """Key the marks whose items can stand for any row, for script/vega/recycling_join.js."""
+    for mark in parent.get("marks", []):
+        if mark["type"] == "group":
+            _recycle_items(mark)
+        elif (
+            "from" in mark
+            and mark["encode"].keys() == {"update"}
+            and "zindex" not in mark["encode"]["update"]
+            and "transform" not in mark
+            and ("sort" not in mark or mark["type"] in ("line", "area", "trail"))
+        ):
+            mark.setdefault("key", "_recycled")

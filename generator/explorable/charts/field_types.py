@@ -1,0 +1,49 @@
+"""Giving fields of an experiment's tables their types, as Altair does for a DataFrame's."""
+
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from explorable.charts.altair_internals import parse_shorthand, properties_of
+from explorable.charts.walk import path_of
+
+_CHILDREN = ("layer", "hconcat", "vconcat", "concat", "spec")
+
+
+def infer_types(view: Any, tables: dict[str, Any], table: Any = None) -> None:
+    """Complete `view` in place. `tables` maps dataset names to tables as experiments gave them."""
+    parts = properties_of(view)
+    if (data := parts.get("data", alt.Undefined)) is not alt.Undefined:
+        table = tables.get(data.name) if isinstance(data, alt.NamedData) else None
+        # Altair types a DataFrame's fields itself, unless a name holds a backslash.
+        if any("\\" in str(column) for column in getattr(data, "columns", ())):
+            table = data
+    encoding = properties_of(parts.get("encoding"))
+    for channel in _flattened([*encoding.values(), parts.get("facet")]):
+        shorthand = properties_of(channel).get("shorthand")
+        if table is not None and isinstance(shorthand, str):
+            _complete(properties_of(channel), parse_shorthand(shorthand), table)
+    for child in _flattened([parts.get(key) for key in _CHILDREN]):
+        if isinstance(child, alt.SchemaBase):
+            infer_types(child, tables, table)
+
+
+def _complete(channel: dict[str, Any], written: dict[str, Any], table: Any) -> None:
+    field = written.get("field", "")
+    field = field if field in table else ".".join(path_of(field))
+    if field not in table:
+        inferred = {"type": "quantitative"}  # A transform's output, or a mistake caught later.
+    elif isinstance(table, dict):
+        numeric = np.asarray(table[field]).dtype.kind in "iuf"
+        inferred = {"type": "quantitative" if numeric else "nominal"}
+    else:
+        # Under a plain name, since Altair would read a colon or a bracket in it as shorthand.
+        inferred = parse_shorthand("x", data=table[field].rename("x").to_frame())
+    for key in ("type", "sort"):
+        if key in inferred and key not in written and channel.get(key) is alt.Undefined:
+            channel[key] = inferred[key]
+
+
+def _flattened(items: list[Any]) -> list[Any]:
+    return [each for item in items for each in (item if isinstance(item, list) else [item])]

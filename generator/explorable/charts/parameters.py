@@ -1,0 +1,89 @@
+"""What a chart function receives: Altair stand-ins for controls and results."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from explorable.charts import misuse
+from explorable.errors import AuthorError, suggest
+from explorable.protocol import Key
+from explorable.results.entries import Result, leaves_of
+
+# Without prefixes, a control called `width`, `E` or `datum` would collide with Vega's own names.
+CONTROL_PREFIX, ENTRY_PREFIX = "control_", "entry_"
+
+# Text has letters to index, but a loop over a stand-in would never end.
+_LONGEST_TEXT = 1000
+
+
+def identifier(text: str) -> str:
+    """A name that Vega's expressions can spell; different texts give different names."""
+    escaped = re.sub(r"[^A-Za-z0-9_/]|_(?=_|/)|(?<=/)_", lambda m: f"_{ord(m[0]):x}u", text)
+    return escaped.replace("/", "__")
+
+
+class StandIn(alt.Parameter):
+    """A control or an entry. Altair's own parameter has every attribute and item, undefined."""
+
+    # The names of a control's parts, such as a point's x and y.
+    parts: Sequence[str] = ()
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self.parts:
+            return self[self.parts.index(name)]
+        if not name.startswith("__") and name != "length":
+            misuse.refuse(misuse.IN_A_TABLE if name.startswith("_") else misuse.COMPUTED)
+        return super().__getattr__(name)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, int) and self.parts:
+            index = range(len(self.parts))[index]
+        elif isinstance(index, slice) or (
+            isinstance(index, int) and not 0 <= index < _LONGEST_TEXT
+        ):
+            misuse.refuse(misuse.COMPUTED)
+        return super().__getitem__(index)
+
+    def __repr__(self) -> str:
+        misuse.refuse(misuse.WRITTEN)
+        return self.name  # Altair writes a list into an expression with repr.
+
+
+def stand_in(name: str, parts: Sequence[str] = ()) -> StandIn:
+    made = StandIn(name, param_type="variable")
+    made.parts = parts
+    return made
+
+
+class ResultParameters:
+    """An experiment, as a chart sees it: tables as named data, other entries as parameters."""
+
+    def __init__(self, name: str, result: Result, tables: dict[str, Key], signals: dict[str, str]):
+        self._name, self._tables, self._signals = name, tables, signals
+        self._named: dict[str, alt.NamedData] = {}
+        self._entries, self._leaves = list(result), leaves_of(result)
+
+    def __getitem__(self, entry: str) -> Any:
+        key = Key.of(self._name, entry)
+        if entry not in self._entries:
+            remedy = suggest(entry, self._entries)
+            raise AuthorError(f"`{self._name}` has no entry `{entry}`.", remedy)
+        if entry not in self._leaves:  # A table's leaves are its columns, if it has any.
+            self._tables[identifier(key)] = key
+            # Altair lets layers share data, and so their parent's filters, if it is one object.
+            return self._named.setdefault(entry, alt.NamedData(identifier(key)))
+        if np.ndim(self._leaves[entry]):
+            raise AuthorError(
+                f"`{self._name}.{entry}` is an array, and a chart draws tables.",
+                f'Return it as a column: "table": {{"{entry}": …}}.',
+            )
+        self._signals[ENTRY_PREFIX + identifier(key)] = key
+        return stand_in(ENTRY_PREFIX + identifier(key))
+
+    def __getattr__(self, entry: str) -> Any:
+        if entry.startswith("_"):
+            raise AttributeError(entry)
+        return self[entry]

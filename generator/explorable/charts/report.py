@@ -1,0 +1,187 @@
+"""Calling a chart function, and completing its result into a Vega-Lite spec."""
+
+import functools
+import math
+from dataclasses import replace
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from explorable import limits
+from explorable.charts import own_data, usage
+from explorable.charts.field_types import infer_types
+from explorable.charts.filters import fixed_routes
+from explorable.charts.misuse import refusing_misuse
+from explorable.charts.parameters import CONTROL_PREFIX, ResultParameters, identifier, stand_in
+from explorable.charts.spec import serialized
+from explorable.charts.walk import Spec, dictionaries, lookups
+from explorable.controls.base import Control
+from explorable.errors import AuthorError
+from explorable.formats import expression_for
+from explorable.lab.definitions import Chart, Experiment
+from explorable.lab.runner import Runner
+from explorable.protocol import ChartReport, Key, TableUse, keys_among
+from explorable.results.columns import Columns, as_drawn, flat, records, row_count, unbounded
+from explorable.results.entries import Leaves, Result, leaves_of, table_in
+from explorable.results.trim import trimmed
+
+
+@functools.cache
+def chart_report(lab: Runner, chart: Chart) -> ChartReport:
+    tables: dict[str, Key] = {}
+    signals: dict[str, str] = {}
+    sources = {s.name: s for s in chart.inputs.values() if isinstance(s, Experiment)}
+    results = {name: lab.result(source, source.grid.default) for name, source in sources.items()}
+    defaults: Leaves = {
+        Key.of(n, key): v for n in results for key, v in leaves_of(results[n]).items()
+    }
+    arguments = {
+        name: ResultParameters(source.name, results[source.name], tables, signals)
+        if isinstance(source, Experiment)
+        else _control_parameter(name, source, signals)
+        for name, source in chart.inputs.items()
+    }
+    controls = lab.controls()
+    with lab.leaving_data_alone([chart]), chart.blamed():
+        with lab.requiring_seeds(chart), refusing_misuse():
+            drawn = chart.function(**arguments)
+        if not isinstance(drawn, alt.TopLevelMixin):
+            raise AuthorError(
+                f"`{chart.name}` returned {type(drawn).__name__}.", "Return an Altair chart."
+            )
+        drag = next((name for name, c in controls.items() if c is chart.drag), None)
+        if chart.drag is not None and not drag:
+            raise AuthorError("The dragged point has no name.", "Define it at module level.")
+        drawn = drawn.copy()
+        samples = {n: _with_rows(lab, sources[k.experiment], k.leaf) for n, k in tables.items()}
+        infer_types(drawn, {name: samples[name][key.leaf] for name, key in tables.items()})
+        dragged = drag and _control_parameter(drag, controls[drag], signals)
+        columns = {
+            name: table_in(leaves_of(samples[name]), key.leaf) for name, key in tables.items()
+        }
+        spec = serialized(drawn, dragged, chart, columns)
+        values = {
+            signal: as_drawn(defaults[key]).tolist()
+            if isinstance(key, Key)
+            else controls[key].plain(controls[key].default)
+            for signal, key in signals.items()
+        }
+        own = [p for p in spec.get("params", []) if p["name"] not in signals]
+        spec["params"] = [parameter(name, value) for name, value in values.items()] + own
+        fed = keys_among([*tables.values(), *signals.values()])
+        fixed = {key for key in fed if not sources[key.experiment].controls}
+        uses = _trim(
+            spec,
+            {signal: controls[key] for signal, key in signals.items() if key in controls},
+            {signal: values[signal] for signal, key in signals.items() if key in fixed},
+            {name: columns[name] for name, key in tables.items() if key in fixed},
+        )
+        tables = {name: key for name, key in tables.items() if name in uses}
+        shown = {n: trimmed([table_in(defaults, key)], [uses[n]])[0] for n, key in tables.items()}
+        _refuse_many_rows(spec, shown)
+        ratio = _span(spec, "y") / _span(spec, "x") if chart.aspect else None
+    feeding = {
+        *signals.values(),
+        *(key.experiment for key in keys_among([*tables.values(), *signals.values()])),
+    }
+    reached = feeding.union(
+        *(source.controls for source in chart.upstream if source.name in feeding)
+    )
+    return ChartReport(
+        name=chart.name,
+        description=chart.summary,
+        path=chart.path,
+        line=chart.line,
+        spec=spec,
+        tables=tables,
+        signals=signals,
+        uses={key: uses[name] for name, key in tables.items()},
+        rows={name: _vega_data(table) for name, table in shown.items()},
+        controls=[name for name in controls if name in reached],
+        drag=drag,
+        equal_aspect=ratio,
+    )
+
+
+def parameter(name: str, value: Any) -> dict[str, Any]:
+    value = np.asarray(value).tolist()
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"name": name, "expr": expression_for(value)}
+    return {"name": name, "value": value}
+
+
+def _control_parameter(name: str, control: Control, signals: dict[str, str]) -> alt.Parameter:
+    signals[CONTROL_PREFIX + identifier(name)] = name
+    return stand_in(CONTROL_PREFIX + identifier(name), control.parts)
+
+
+def _with_rows(lab: Runner, experiment: Experiment, entry: str) -> Result:
+    """The default result, or another if a table is empty there and so does not show its types."""
+
+    def has_rows(result: Result) -> bool:
+        return row_count(table_in(leaves_of(result), entry)) > 0
+
+    default = lab.result(experiment, experiment.grid.default)
+    others = [] if has_rows(default) else lab.evaluator(experiment).some_results()
+    return next(filter(has_rows, others), default)
+
+
+def _trim(
+    spec: Spec, controls: dict[str, Control], constants: dict[str, Any], fixed: dict[str, Columns]
+) -> dict[str, TableUse]:
+    """Cut the chart's own data down to what it draws, and say what it needs of each other table."""
+    options = {
+        s: [c.plain(c.axes[0].value(n)) for n in range(c.size)]
+        for s, c in controls.items()
+        if c.branches
+    }
+    paths = usage.paths_used(spec, options | {name: [v] for name, v in constants.items()})
+    quantities = usage.quantities(spec)
+    uses = {
+        name: TableUse(None if () in read else frozenset(p[0] for p in read), None, quantities)
+        for name, read in paths.items()
+    }
+    rows: dict[str, list[Any]] = {}
+    if any(lookups(spec)):
+        rows = own_data.rows_as_read(spec)
+        for name in fixed.keys() & uses.keys():
+            columns = flat(trimmed([fixed[name]], [uses[name]])[0])
+            if not unbounded(columns):  # As text, an infinity would not compare as it should.
+                rows[name] = records(columns)
+    routes = fixed_routes(spec, constants, rows)
+    own_data.trim(spec, paths, routes)
+    return {name: replace(use, routes=routes.get(name)) for name, use in uses.items()}
+
+
+def _span(spec: dict[str, Any], channel: str) -> float:
+    """The length of an axis's domain, which is also made exact."""
+    for view in dictionaries(spec):
+        scale = view.get("encoding", {}).get(channel, {}).get("scale") or {}
+        domain = scale.get("domain")
+        numbers = isinstance(domain, list) and all(isinstance(end, int | float) for end in domain)
+        if numbers and domain and domain[0] != domain[-1]:
+            scale |= {"nice": False, "zero": False, "padding": 0}
+            return float(abs(domain[-1] - domain[0]))
+    raise AuthorError(
+        f'aspect="equal" needs a fixed domain on the {channel} axis.',
+        f"Write alt.{channel.upper()}(…).scale(domain=[low, high]).",
+    )
+
+
+def _refuse_many_rows(spec: dict[str, Any], tables: dict[str, Columns]) -> None:
+    rows = sum(map(row_count, tables.values()))
+    rows += sum(len(values) for values in spec.get("datasets", {}).values())
+    if rows > limits.ROWS_PER_CHART:
+        raise AuthorError(
+            f"This chart has {rows:,} rows; the limit is {limits.ROWS_PER_CHART:,}.",
+            "Thin or bin the table in the lab.",
+        )
+
+
+def _vega_data(table: Columns) -> dict[str, Any]:
+    columns = flat(table)
+    return {
+        "values": records(columns),
+        "format": {"parse": dict.fromkeys(unbounded(columns), "number")},
+    }

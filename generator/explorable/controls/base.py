@@ -1,0 +1,120 @@
+"""What every kind of control provides. No other module asks which kind a control is."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, ClassVar, NoReturn, Self
+
+from explorable.errors import AuthorError
+from explorable.system.blame import insist
+
+# Each control's value by name, as plain data: a number, an option's label, a pair.
+Setting = dict[str, Any]
+
+_made = itertools.count()
+
+
+class Control:
+    # The name of its macro in templates/controls.html.
+    macro: ClassVar[str]
+    # Whether a live experiment gets its real value, and so is recorded once for each.
+    branches: ClassVar[bool] = False
+    draggable: ClassVar[bool] = False
+    # If its value is a sequence: the name of the number on each axis, such as a point's x and y.
+    parts: ClassVar[Sequence[str]] = ()
+
+    axes: Sequence["Axis"]
+    size: int
+
+    def __init__(self, label: str | None) -> None:
+        self.label = label and str(label)
+        # Controls are shown in the order in which they were made.
+        self.order = next(_made)
+
+    @property
+    def default(self) -> Any:
+        return self.join([axis.value(axis.default_index) for axis in self.axes])
+
+    def join(self, values: Sequence[Any]) -> Any:
+        """Its value, from one for each axis."""
+        return tuple(values) if self.parts else values[0]
+
+    def split(self, value: Any) -> Sequence[Any]:
+        return tuple(value) if self.parts else [value]
+
+    def accept(self, value: Any) -> Any:
+        """Its value, from what an author passes by keyword. It may be off the grid."""
+        raise NotImplementedError
+
+    def read(self, text: str) -> Any:
+        """Its value, from the text of a link."""
+        raise NotImplementedError
+
+    def argument(self, value: Any) -> Any:
+        """What a function receives."""
+        return value
+
+    def plain(self, value: Any) -> Any:
+        """What a chart, a sweep or a formula in prose sees."""
+        return value
+
+    def text(self, value: Any) -> str:
+        """What the reader sees."""
+        raise NotImplementedError
+
+    def thinned(self, every: Sequence[int]) -> Self:
+        """A copy with every n-th position of each axis, if it can do without the others."""
+        return self
+
+    # The rest refuses what only its value can do, which would otherwise pass in silence.
+    # These two make NumPy and pandas leave `column == control` to the control.
+    __array_ufunc__, __pandas_priority__ = None, 10_000
+
+    def __eq__(self, other: object) -> bool:
+        return self is other if isinstance(other, Control) else _refuse()
+
+
+class Axis(Control):
+    """A control with one row of positions, which is one dimension of the grid of settings."""
+
+    default_index: int
+    # If the reader may drag its number in a sentence: the format of that number.
+    format: str | None = None
+
+    @property
+    def axes(self) -> Sequence["Axis"]:  # type: ignore[override]
+        return [self]
+
+    def value(self, index: int) -> Any:
+        raise NotImplementedError
+
+    def index(self, value: Any) -> int | None:
+        raise NotImplementedError
+
+    def page_data(self) -> dict[str, Any]:
+        """For the `Axis` of templates/script/data.js, apart from its size and start."""
+        raise NotImplementedError
+
+    def binding(self, label: str) -> dict[str, Any]:
+        """Its input in a Vega-Lite download."""
+        raise NotImplementedError
+
+    def index_expression(self, signal: str) -> str:
+        """The Vega expression for the index of that input's value."""
+        raise NotImplementedError
+
+
+def used_as_value() -> AuthorError:
+    return AuthorError(
+        "A control is used here as if it were its value.",
+        "To get its value, name it as a parameter of this function.",
+    )
+
+
+def _refuse(*_: object, **__: object) -> NoReturn:
+    raise insist(used_as_value())
+
+
+_USES = "bool str format hash array iter len contains index float round abs neg invert"
+_COMPARISONS, _OPERATORS = "lt le gt ge", "add sub mul truediv floordiv mod pow matmul and or"
+for _name in f"{_USES} {_COMPARISONS} {_OPERATORS} r{_OPERATORS.replace(' ', ' r')}".split():
+    setattr(Control, f"__{_name}__", _refuse)

@@ -1,0 +1,64 @@
+"""What the rest of the lab needs of an experiment, whether it is baked or live."""
+
+from collections.abc import Callable, Container, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from explorable.controls.base import Setting
+from explorable.controls.grid import Grid
+from explorable.live import Recording
+from explorable.protocol import Quote, Shipment
+from explorable.results.entries import Leaves, Result
+from explorable.results.trim import Uses
+
+
+class Need(NamedTuple):
+    """What a page reads of one experiment."""
+
+    # Leaves that are read as they are: by a recording, or as a chart's parameter.
+    whole: set[str]
+    tables: Uses
+    quotes: list[Quote]
+
+
+class Evaluator(Protocol):
+    """How one experiment's results are had at many settings: baked, or from a recording."""
+
+    # Whether the page computes its results, rather than looking them up.
+    replays: bool
+
+    def refuse_too_large(self, kept: Callable[[Result], Leaves] | None = None) -> None:
+        """Check its limits before any long work; with `kept`, the limit on what a page carries."""
+
+    def prepare(self, pinned: Setting) -> None:
+        """Do at once whatever the coming work would otherwise do setting by setting."""
+
+    def stored(self, setting: Setting) -> Result | None: ...
+
+    def some_results(self) -> Iterable[Result]:
+        """At all settings if that costs nothing more, or else at a sample."""
+
+    def over(
+        self, grid: Grid, piece: Sequence[int], leaves: Sequence[str], called: Container[int] = ()
+    ) -> dict[str, Sequence[Any]]:
+        """Leaves at some positions, with one set of choices, in another grid. None is a gap.
+
+        At the `called` positions they must come from the function itself.
+        """
+
+    def rows(self, grid: Grid) -> list[Leaves]:
+        """All leaves, at every setting of a grid that is part of its own."""
+
+    def recording(self, setting: Setting) -> Recording | None:
+        """The one that serves this setting's choices, if it has recordings."""
+
+    def serves_replay(self, grid: Grid) -> bool:
+        """Whether it can take part in a replay over a grid with these pins."""
+
+    def replays_truly(self, setting: Setting) -> bool:
+        """Whether, with this setting's choices, its replay matches the function at a sample."""
+
+    def as_input(self, setting: Setting) -> tuple[Leaves, list[str]]:
+        """For another's recording: the leaves that are constant, and the names of the rest."""
+
+    def payload(self, need: Need, into: Shipment) -> dict[str, Any]:
+        """The `Experiment` of templates/script/data.js. Its pieces go `into` the page's."""

@@ -1,0 +1,192 @@
+"""Noticing what a lab depends on, so that no cached result outlives its sources."""
+
+import contextlib
+import functools
+import multiprocessing.process
+import os
+import sys
+from collections.abc import Callable, Iterator
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import Any
+
+from explorable.cache.dependencies import (
+    TESTED,
+    THIS_BUILD,
+    VARIABLE,
+    WRITTEN,
+    Ledger,
+    state_of,
+    variable_state,
+)
+from explorable.cache.store import Cache
+from explorable.system.blame import is_authors, loaded
+
+# Python's audit events, each with the place of the path among its arguments.
+_READS = {"open": 0, "os.listdir": 0, "os.scandir": 0, "ctypes.dlopen": 0, "import": 1}
+_OUT_OF_SIGHT = """subprocess.Popen os.system os.exec os.spawn os.posix_spawn os.fork os.forkpty
+    os.startfile socket.connect socket.sendto socket.getaddrinfo sqlite3.connect"""
+_LEAVES_SIGHT = frozenset(_OUT_OF_SIGHT.split())
+# These reach their databases from compiled code, which raises no event.
+_DATABASES = """duckdb _duckdb psycopg psycopg2 MySQLdb mariadb pyodbc pymssql oracledb cx_Oracle
+    adbc_driver_manager connectorx apsw lmdb _dbm _gdbm grpc pycurl curl_cffi"""
+
+
+class Watcher:
+    """From its creation on, notes what this process reads. It cannot be undone."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache, self._ledger, self._paused = cache, Ledger(), False
+        self._environment = dict(os.environ)
+        self._skipped = [cache.folder, Path("/proc"), Path("/sys"), Path("/dev")]
+        self._seen: set[str] = set()
+        self._guessed: set[str] = set()
+        sys.addaudithook(self._on_event)
+        _watch_imports()
+        self._watch_environment()
+        for name in ("stat", "lstat", "access"):
+            self._watch_tests(os, name)
+        if os.name == "nt":  # There these do not go through os.stat.
+            for name in ("exists", "lexists", "isfile", "isdir"):
+                self._watch_tests(os.path, name)
+        start = multiprocessing.process.BaseProcess.start
+
+        def start_process(process: Any) -> None:
+            self._lose_sight()
+            start(process)
+
+        multiprocessing.process.BaseProcess.start = start_process  # type: ignore[method-assign, assignment]
+
+    @property
+    def ledger(self) -> Ledger:
+        """Everything so far. Work done elsewhere is merged into it."""
+        if not sys.modules.keys().isdisjoint(_DATABASES.split()):
+            self._ledger[THIS_BUILD] = self._cache.build
+        with self.paused():
+            for name in self._ledger:
+                if name.startswith(WRITTEN):  # As the lab left it, for it may be a temporary file.
+                    self._ledger[name] = state_of(name)
+        return self._ledger
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """For the generator's own work, which is no dependency of the lab's."""
+        before, self._paused = self._paused, True
+        try:
+            yield
+        finally:
+            self._paused = before
+
+    def follow(self, path: Any, prefix: str = "") -> None:
+        if self._paused or not isinstance(path, str | bytes | os.PathLike):
+            return
+        whole = os.path.abspath(os.fsdecode(path))
+        if (name := prefix + whole) in self._seen:
+            return
+        self._seen.add(name)
+        if is_authors(whole) and not any(map(Path(whole).is_relative_to, self._skipped)):
+            with self.paused():
+                self._ledger.setdefault(name, state_of(name))
+
+    def suspect(self, text: str) -> None:
+        """Compiled code can open a file unseen, but its path is usually written somewhere."""
+        with self.paused():
+            is_path = "." in text or "/" in text
+            if not (is_path and os.path.isfile(text)) or os.path.abspath(text) in self._seen:
+                return
+        if WRITTEN + os.path.abspath(text) not in self._seen:
+            self.follow(text)
+            self._guessed.add(os.path.abspath(text))
+
+    def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _LEAVES_SIGHT:
+            if arguments[:1] != (":memory:",):
+                self._lose_sight()
+        elif event in _READS:
+            self._on_path(event, arguments)
+
+    def _on_path(self, event: str, arguments: tuple[Any, ...]) -> None:
+        path = arguments[_READS[event]]
+        if event in ("os.listdir", "os.scandir"):
+            # Not a search for a module or a package, which the lab's key covers.
+            if "importlib" not in sys._getframe(2).f_code.co_filename:
+                self.follow(path or ".")
+        elif event == "open" and arguments[2] & (os.O_WRONLY | os.O_TRUNC):
+            self._on_write(path, truncates=bool(arguments[2] & os.O_TRUNC))
+        elif isinstance(path, str | bytes | os.PathLike):
+            self._guessed.discard(os.path.abspath(os.fsdecode(path)))
+            self.follow(path)
+
+    def _on_write(self, path: Any, truncates: bool) -> None:
+        if isinstance(path, int):
+            return
+        self.follow(whole := os.path.abspath(os.fsdecode(path)), WRITTEN)
+        if whole in self._guessed:  # So it is an output, such as a log.
+            self._guessed.remove(whole)
+            self._seen.remove(whole)
+            self._ledger.pop(whole, None)
+        if truncates:
+            self._seen.add(whole)  # Whatever is read back from it, this run made.
+
+    def _lose_sight(self) -> None:
+        if not (self._paused or in_library_import()):
+            self._ledger[THIS_BUILD] = self._cache.build
+
+    def _watch_tests(self, module: Any, name: str) -> None:
+        real: Callable[..., Any] = getattr(module, name)
+
+        @functools.wraps(real)
+        def test(path: Any, *arguments: Any, **options: Any) -> Any:
+            self.follow(path, TESTED)
+            return real(path, *arguments, **options)
+
+        setattr(module, name, test)
+        for supporting in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+            if real in supporting:
+                supporting.add(test)
+
+    def _watch_environment(self) -> None:
+        def note(name: str) -> None:
+            name = name.upper() if os.name == "nt" else name
+            if not (self._paused or VARIABLE + name in self._ledger or in_library_import()):
+                self._ledger[VARIABLE + name] = variable_state(name, self._environment)
+
+        class Watched(type(os.environ)):  # type: ignore[misc]
+            def __getitem__(self, name: str) -> Any:
+                note(str(name))
+                return super().__getitem__(name)
+
+            def __iter__(self) -> Any:
+                note("")
+                return super().__iter__()
+
+        os.environ.__class__ = Watched
+
+
+def in_library_import() -> bool:
+    """Whether a package is setting itself up, rather than doing what the author asked."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and not is_authors(frame.f_code.co_filename):
+        if frame.f_code.co_name == "_call_with_frames_removed":
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _watch_imports() -> None:
+    """List each module, and compile the author's anew, since bytecode would hide the source."""
+    from_bytecode, execute = SourceFileLoader.get_code, SourceFileLoader.exec_module
+
+    def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
+        loaded.append(module)
+        execute(loader, module)
+
+    def get_code(loader: SourceFileLoader, name: str) -> Any:
+        path = os.path.abspath(loader.path)
+        if not is_authors(path):
+            return from_bytecode(loader, name)
+        return compile(loader.get_data(path), path, "exec", dont_inherit=True)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+    SourceFileLoader.exec_module = exec_module  # type: ignore[method-assign, assignment]

@@ -1,0 +1,93 @@
+"""Laying articles out in the theme: every file of the site, by path."""
+
+import functools
+import json
+
+from explorable import limits
+from explorable.cache.kinds import Kind, Slot
+from explorable.cache.store import Cache
+from explorable.formats import compact_json
+from explorable.output.articles import SiteArticles
+from explorable.output.assets import Assets
+from explorable.output.entry import Entry
+from explorable.output.feeds import add_sharing_files
+from explorable.protocol import AuditReport
+from explorable.sources.pages import Site, relative_url
+from explorable.sources.theme import Theme
+from explorable.style import fixed_colors
+from explorable.system.output import Output, stamp_of
+
+
+class Publication:
+    def __init__(self, site: Site, articles: SiteArticles, theme: Theme, cache: Cache) -> None:
+        self.site, self.theme, self.cache = site, theme, cache
+        self.assets = Assets(site, theme)
+        self.entries = [Entry(site, p, articles.summaries[p.name], articles) for p in site.pages]
+        self.essays = [entry for entry in self.entries if entry.page.name]
+        self.front = next(entry for entry in self.entries if not entry.page.name)
+        self.output = Output()
+
+    def assemble(self, audits: list[tuple[str, AuditReport]]) -> Output:
+        fields = ("name", "claim", "settings", "direct", "checks", "passed")
+        rows = [
+            {"essay": essay} | {f: getattr(audit, f) for f in fields} for essay, audit in audits
+        ]
+        self.output.add("audit.json", json.dumps(rows, indent=1).encode())
+        self.output.add(".nojekyll", b"")
+        scripts = {name for entry in self.entries for name in entry.summary.theme_scripts}
+        self.assets.add_shared_files(self.output, scripts)
+        for n, entry in enumerate(self.essays):
+            earlier, later = self.essays[max(0, n - 1) : n], self.essays[n + 1 : n + 2]
+            self._add_page("essay.html", entry, earlier=earlier, later=later)
+        self._add_page("index.html", self.front, essays=self.essays)
+        if self.site.config.url:
+            add_sharing_files(self.output, self.front, self.essays, self.theme, self.cache)
+        for entry in self.entries:
+            for name, stamp in entry.summary.stamps.items():
+                self.output.promise(
+                    name, stamp, functools.partial(entry.file, name), entry.page.path
+                )
+        return self.output
+
+    def _add_page(self, template: str, entry: Entry, **others: list[Entry]) -> None:
+        key = entry.summary.identity, [list(map(self._as_seen, group)) for group in others.values()]
+        html = functools.cache(functools.partial(self._lay_out, template, entry, others))
+        stamp = self.cache.remember(
+            Slot(Kind.FILE_DIGEST, entry.address), key, {}, lambda _: stamp_of(html())
+        )
+        if stamp.size > limits.PAGE_BYTES:
+            raise limits.page_too_large(stamp.size).at(entry.page.path, 1)
+        self.output.promise(entry.address, stamp, html, entry.page.path)
+
+    def _as_seen(self, other: Entry) -> object:
+        """What a layout can show of another page. A site's own layouts may show anything."""
+        summary = other.summary
+        if self.theme.has_own_layouts:
+            return summary.identity
+        return other.page.name, summary.title, summary.abstract, summary.picture, summary.figures
+
+    def _lay_out(self, template: str, entry: Entry, others: dict[str, list[Entry]]) -> bytes:
+        from explorable.charts.stills import with_id_prefix
+
+        article, config, address = entry.article, self.site.config, entry.address
+        if self.site.single_file:
+            mentioned = [e.summary.title + e.summary.abstract for g in others.values() for e in g]
+            text = f"{config} {entry.authors} {article.prose} {article.html} {mentioned}"
+            assets = self.assets.embedded(article, text)
+        else:
+            assets = self.assets.linked(article, address)
+        data = article.data | {
+            "piecesUrl": assets["pieces_url"],
+            "colors": fixed_colors(config.colors),
+        }
+        return self.theme.render(
+            template,
+            site=config,
+            entry=entry,
+            assets=assets,
+            # Escaped, no `<` can end the script element that holds it.
+            data=compact_json(data).replace("<", "\\u003c") if article.data else "",
+            link=lambda target: relative_url(target, address),
+            picture=lambda other, n: with_id_prefix(other.summary.picture, f"picture{n}"),
+            **others,
+        ).encode()

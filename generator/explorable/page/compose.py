@@ -1,0 +1,164 @@
+"""One page from its Markdown and its lab: HTML, the data its script reads, and its files."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from explorable.cache.dependencies import Ledger
+from explorable.cache.kinds import Kind, Slot
+from explorable.cache.store import Cache
+from explorable.charts.stills import NARROW
+from explorable.controls.base import Control
+from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
+from explorable.page.article import Article
+from explorable.page.figures import Figures
+from explorable.page.fonts import fonts_used
+from explorable.page.links import Addresses
+from explorable.page.script_data import carried, needs_of, page_data
+from explorable.page.script_files import charts_file, piece_files
+from explorable.page.values import LabNames, ShownValues, fmt, plain
+from explorable.prose.contract import Block, Context, Prose
+from explorable.prose.render import render_prose
+from explorable.protocol import AuditReport, Questions, Shipment
+from explorable.sources.pages import Page, Site
+from explorable.sources.theme import Theme
+from explorable.style import TEXT_COLORS
+from explorable.system.output import stamp_of
+from explorable.worker.client import Lab
+
+# Stands for the audit list until the audits have run, which waits for the page to be sound.
+_AUDITS_PLACE = "<!--audits-->"
+
+
+def compose(
+    site: Site, page: Page, lab: Lab | None, theme: Theme, cache: Cache, ledger: Ledger
+) -> Article:
+    errors: list[AuthorError] = []
+    controls: dict[str, Control] = {}
+    try:
+        controls = lab.contents().controls if lab else {}
+    except (AuthorError, AuthorErrors) as failure:
+        errors = each_error(failure)
+    values = ShownValues()
+    figures = Figures(site, page, lab, values, theme, cache)
+    addresses = Addresses(site, page, None if errors else controls, cache, ledger)
+    audits = Audits(lab, site.config.show_code)
+    formulas = Slot(Kind.FORMULAS, page.name)
+    context = Context(
+        names=LabNames(lab, {"figure": figures.figure, "audits": audits}),
+        filters={"fmt": fmt},
+        plain=plain,
+        show=lambda shown: shown if isinstance(shown, Block) else values.span(shown),
+        link=addresses.resolve,
+        macros=site.config.macros | page.front.macros,
+        bibliographies=page.bibliographies,
+        colors=[*TEXT_COLORS, *site.config.colors],
+        remember=lambda key, compute: cache.remember(formulas, key, ledger, lambda _: compute()),
+    )
+    prose = _render(page, context, addresses, errors)
+    shipment = lab.ask(Questions.ship, needs_of(values, figures)) if lab else Shipment()
+    body = prose.html
+    if _AUDITS_PLACE in body:
+        body = body.replace(
+            _AUDITS_PLACE, theme.render("audits.html", audits=audits.reports, replay=shipment)
+        )
+    untitled = page.name.split("/")[-1] or site.config.title
+    drawings = [drawing for _, drawing in figures.charts]
+    scripts = charts_file([drawing.dataflow.json for drawing in drawings])
+    files = (
+        addresses.files | figures.files | scripts | piece_files(shipment.pieces | figures.pieces)
+    )
+    whole = any(drawing.dataflow.needs_whole_vega for drawing in drawings)
+    labels = [still.svg for drawing in drawings for still in drawing.stills]
+    labels += [control.label or name for name, control in controls.items()]
+    return Article(
+        title=prose.fields.get("title", (html.escape(untitled), untitled)),
+        abstract=prose.fields.get("abstract", ("", "")),
+        picture=_picture(page, lab, figures),
+        figures=body.count('<figure class="figure'),
+        controls=controls,
+        ids=prose.ids,
+        cross_links=addresses.cross_links,
+        theme_scripts=["page.js", *["vega-whole.js" if whole else "vega.js"] * bool(drawings)],
+        stamps={} if site.single_file else {name: stamp_of(file) for name, file in files.items()},
+        identity="",
+        carried=carried(shipment, figures, addresses.files),
+        prose=prose,
+        html=body,
+        data=page_data(controls, shipment, values, figures),
+        fonts=fonts_used(body, page.body, "".join(labels)),
+        files=files,
+        scripts=list(files if site.single_file else scripts),
+    )
+
+
+def _render(page: Page, context: Context, addresses: Addresses, errors: list[AuthorError]) -> Prose:
+    """The prose, unless there is any mistake in it, in its front matter or among `errors`."""
+    fields = {
+        name: (text, page.lines[name])
+        for name in ("title", "abstract")
+        if (text := getattr(page.front, name).strip())
+    }
+    errors = errors + page.mistakes
+    try:
+        prose = render_prose(page.body, page.path, page.first_line, context, fields)
+        errors += _outside_resources(prose, addresses, page)
+    except AuthorErrors as failure:
+        errors += _without_lost_labels(failure.errors, page)
+    if errors:
+        raise AuthorErrors(errors)
+    return prose
+
+
+def _picture(page: Page, lab: Lab | None, figures: Figures) -> str:
+    """The SVG that stands for the page elsewhere: of the chart it names, or else of its first."""
+    if not (lab and page.front.picture):
+        return figures.charts[0][1].stills[-1].svg if figures.charts else ""
+    if page.front.picture not in (known := lab.contents().charts):
+        remedy = suggest(page.front.picture, known)
+        raise AuthorError("`picture` names no chart.", remedy, page.path, page.lines["picture"])
+    return figures.drawn(page.front.picture, NARROW)[1].stills[-1].svg
+
+
+class Audits:
+    """In Markdown, `audits()` lists the claims; `audits.claims` and `audits.checks` count them."""
+
+    def __init__(self, lab: Lab | None, show_code: bool) -> None:
+        self._lab, self._show_code = lab, show_code
+
+    def __call__(self) -> Block:
+        return Block(lambda *_: f'<div class="audits">{_AUDITS_PLACE}</div>')
+
+    @property
+    def reports(self) -> list[AuditReport]:
+        reports = self._lab.ask(Questions.audits) if self._lab else []
+        # Withheld here, so that no template can publish it, a site's own included.
+        return reports if self._show_code else [replace(report, source="") for report in reports]
+
+    @property
+    def claims(self) -> int:
+        return len(self.reports)
+
+    @property
+    def checks(self) -> int:
+        return sum(report.checks for report in self.reports)
+
+
+def _outside_resources(prose: Prose, addresses: Addresses, page: Page) -> Iterable[AuthorError]:
+    for written in re.findall(
+        r'<img\b[^<>]* src="((?:https?:)?//[^"]*)"', prose.html + prose.notes
+    ):
+        yield AuthorError(
+            "This image is on another site, so the page would not read offline.",
+            "Save it in the essay's folder, and give its file name.",
+            page.path,
+            addresses.outside.get(html.unescape(written), page.first_line),
+        )
+
+
+def _without_lost_labels(errors: list[AuthorError], page: Page) -> list[AuthorError]:
+    """A figure that failed took its label with it, which is no further mistake."""
+    labels = re.findall(r"""figure\([^()]*label=["']([^"']+)""", page.body)
+    lost = {f"Unknown label `{label}`." for label in labels}
+    return [error for error in errors if error.cause not in lost] or errors

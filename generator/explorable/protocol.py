@@ -1,0 +1,216 @@
+"""What passes between the build and a lab's process: plain data, readable without NumPy."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from explorable.cache.store import Cache
+from explorable.controls.base import Control
+
+# For the author: data that a page publishes, by what it is, such as its columns, and whose.
+Carried = dict[str, list[str]]
+
+
+class Key(str):
+    """The name of part of a result: "experiment/entry" or "experiment/entry/column".
+
+    It is text, because the page reads it too. A control's name is a plain `str`.
+    """
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, experiment: str, leaf: str) -> "Key":
+        return cls(f"{experiment}/{leaf}")
+
+    @property
+    def experiment(self) -> str:
+        return self.partition("/")[0]
+
+    @property
+    def leaf(self) -> str:
+        """Its name within the experiment."""
+        return self.partition("/")[2]
+
+    @property
+    def written(self) -> str:
+        """As an author writes it."""
+        return self.replace("/", ".")
+
+
+def keys_among(names: Iterable[str]) -> list[Key]:
+    """Without the names of controls."""
+    return [name for name in names if isinstance(name, Key)]
+
+
+@dataclass(frozen=True)
+class LabFile:
+    """All that a process needs to open a lab."""
+
+    path: Path
+    source: str
+    content: Path
+    # A digest of the data files beside it and of the modules it could import.
+    surroundings: str
+    cache: Cache
+    environment: dict[str, str] = field(default_factory=dict)
+    # In the process that runs a changed lab again, to see whether it repeats itself.
+    second: bool = False
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Digests of what a lab was found to be, and to give, when it was run afresh."""
+
+    code: str
+    # Each by name: module-level data, experiments at a few settings, and charts and audits.
+    data: dict[str, str]
+    results: dict[str, str]
+    others: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Contents:
+    controls: dict[str, Control]
+    experiments: list[str]
+    charts: list[str]
+    # Module-level numbers and strings, which prose may quote.
+    constants: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A value named in prose, such as `descent(rate=1).x[steps]`."""
+
+    root: str
+    # None until the experiment is called; then its controls are fixed.
+    pinned: tuple[tuple[str, Any], ...] | None = None
+    # Attribute names and indices, in order. An index may be another reference.
+    path: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Part of an experiment's results that a sentence reads."""
+
+    key: Key
+    # What Python picks: an entry, perhaps a column, and further steps.
+    path: tuple[Any, ...]
+    # What the page then picks from that; None stands for an index that follows the controls.
+    indices: tuple[int | None, ...]
+    # None if it is not shown, but is the index of another.
+    format: str | None = None
+
+
+@dataclass(frozen=True)
+class Needs:
+    """All that a page reads of its lab's results."""
+
+    charts: list[str]
+    quotes: list[Quote]
+
+
+@dataclass(frozen=True)
+class Resolved:
+    default: Any
+    # How the page finds the value at other settings; None if no control affects it.
+    recipe: dict[str, Any] | None
+    quotes: tuple[Quote, ...] = ()
+    controls: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Routes:
+    """The filters between a table and a chart's marks. filters.py makes and runs them."""
+
+    # JSON: the Vega transforms on each way from the table.
+    steps: str
+    # The signals that no control affects, and the fields that the filters read.
+    constants: dict[str, Any]
+    fields: list[str]
+
+
+@dataclass(frozen=True)
+class TableUse:
+    """What one chart needs of one table. None stands for every column, or for every row."""
+
+    columns: frozenset[str] | None
+    routes: Routes | None
+    # The columns that must stay numbers, even where they are too large to be exact.
+    quantities: frozenset[str]
+
+
+@dataclass(frozen=True)
+class ChartReport:
+    name: str
+    description: str
+    path: Path
+    line: int
+    # Vega-Lite, with a parameter for each control and an empty named dataset for each table.
+    spec: dict[str, Any]
+    # Dataset and signal names, each with the key or the control that feeds it.
+    tables: dict[str, Key]
+    signals: dict[str, str]
+    uses: dict[Key, TableUse]
+    # The default setting's rows, as Vega data definitions.
+    rows: dict[str, dict[str, Any]]
+    controls: list[str]
+    drag: str | None
+    # The plot's height over its width, when the axes keep equal units.
+    equal_aspect: float | None
+
+
+@dataclass(frozen=True)
+class AuditReport:
+    name: str
+    claim: str
+    pinned: str
+    settings: int
+    # The settings at which the author's own functions were called, rather than replayed.
+    direct: int
+    checks: int
+    passed: int
+    source: str
+
+
+@dataclass
+class Shipment:
+    """The results a page needs: what it reads at once, and pieces it loads when they are due."""
+
+    experiments: dict[str, Any] = field(default_factory=dict)
+    pieces: dict[str, bytes] = field(default_factory=dict)
+    carried: Carried = field(default_factory=dict)
+    # Of its live experiments' settings: all, those at which the page's replay was compared with
+    # the function, and those at which the page takes Python's results.
+    settings: int = 0
+    samples: int = 0
+    corrected: int = 0
+    # A site's own audits.html may show these two. Where a run is sensitive it is now corrected.
+    largest_error, sensitive = 1e-6, 0
+
+
+class Questions(Protocol):
+    """What a build may ask of a lab's process."""
+
+    def findings(self) -> Findings: ...
+
+    def agreement(self, first: Findings, second: Findings) -> None:
+        """Raises unless two processes found the same."""
+
+    def contents(self) -> Contents: ...
+
+    def audits(self) -> list[AuditReport]: ...
+
+    def resolve(self, reference: Reference) -> Resolved: ...
+
+    def check(self, reference: Reference, spec: str) -> None:
+        """Raises unless the value exists, and suits its format, at every setting."""
+
+    def ship(self, needs: Needs) -> Shipment: ...
+
+    def chart(self, name: str) -> ChartReport: ...
+
+    def listing(self, names: list[str]) -> str: ...
+
+    def standalone(self, names: list[str], colors: dict[str, str]) -> str: ...

@@ -1,0 +1,97 @@
+"""The lab's side of the questions that a build asks. This runs in the lab's own process."""
+
+from typing import Any
+
+import numpy as np
+
+from explorable.cache.dependencies import Ledger
+from explorable.charts.export import standalone
+from explorable.charts.report import chart_report
+from explorable.errors import AuthorError, AuthorErrors
+from explorable.lab.audits import run_audits
+from explorable.lab.definitions import Chart, Experiment, running
+from explorable.lab.listing import listing
+from explorable.lab.loader import open_lab
+from explorable.lab.runner import Runner
+from explorable.protocol import (
+    AuditReport,
+    ChartReport,
+    Contents,
+    Findings,
+    LabFile,
+    Needs,
+    Questions,
+    Reference,
+    Resolved,
+    Shipment,
+)
+from explorable.system.blame import blame
+from explorable.worker.payload import ship
+from explorable.worker.probes import probe, require_agreement
+from explorable.worker.references import check_everywhere, resolve
+
+
+class Answers(Questions):
+    def __init__(self, lab: Runner) -> None:
+        self.lab = lab
+
+    def findings(self) -> Findings:
+        return probe(self.lab)
+
+    def agreement(self, first: Findings, second: Findings) -> None:
+        require_agreement(self.lab, first, second)
+
+    def contents(self) -> Contents:
+        lab = self.lab
+        assert lab.source
+        scope = {name: v for name, v in lab.source.names().items() if not name.startswith("_")}
+        return Contents(
+            controls=lab.controls(),
+            experiments=[name for name, d in lab.definitions.items() if isinstance(d, Experiment)],
+            charts=[name for name, d in lab.definitions.items() if isinstance(d, Chart)],
+            constants={
+                name: value.item() if hasattr(value, "item") else value
+                for name, value in scope.items()
+                if type(value) in (str, int, float, bool)
+                or isinstance(value, np.integer | np.floating | np.bool | np.str_)
+            },
+        )
+
+    def audits(self) -> list[AuditReport]:
+        return run_audits(self.lab)
+
+    def resolve(self, reference: Reference) -> Resolved:
+        return resolve(self.lab, reference)
+
+    def check(self, reference: Reference, spec: str) -> None:
+        check_everywhere(self.lab, reference, spec)
+
+    def ship(self, needs: Needs) -> Shipment:
+        return ship(self.lab, list(map(self.chart, needs.charts)), needs.quotes)
+
+    def chart(self, name: str) -> ChartReport:
+        return chart_report(self.lab, self.lab.definitions[name])
+
+    def listing(self, names: list[str]) -> str:
+        return listing(self.lab, [self.lab.definitions[name] for name in names], follow=True)
+
+    def standalone(self, names: list[str], colors: dict[str, str]) -> str:
+        return standalone(self.lab, list(map(self.chart, names)), colors)
+
+
+def answer(file: LabFile, question: str, arguments: tuple[Any, ...]) -> tuple[Any, Ledger]:
+    """The answer or the mistake, and all that the lab has depended on so far."""
+    try:
+        lab = running.get() or open_lab(file)
+        assert isinstance(lab, Runner)
+        outcome = getattr(Answers(lab), question)(*arguments)
+    except AuthorErrors as failure:
+        outcome = failure
+    except (Exception, SystemExit) as failure:
+        outcome = blame(failure)
+        if outcome.path is None and not isinstance(failure, AuthorError):
+            raise  # No line of the author's is involved, so the fault is the generator's.
+    opened = running.get()
+    return outcome, opened.source.watcher.ledger if isinstance(
+        opened, Runner
+    ) and opened.source else {}

@@ -1,0 +1,29 @@
+"""The results that a page carries: of each experiment, just what its charts and sentences read."""
+
+from explorable.lab.definitions import with_sources
+from explorable.lab.evaluator import Need
+from explorable.lab.runner import Runner
+from explorable.protocol import ChartReport, Quote, Shipment, keys_among
+
+
+def ship(lab: Runner, charts: list[ChartReport], quotes: list[Quote]) -> Shipment:
+    shipment = Shipment()
+    wanted = {key for chart in charts for key in keys_among(chart.signals.values())}
+    uses = [pair for chart in charts for pair in chart.uses.items()]
+    keys = [*wanted, *(key for key, _ in uses), *(quote.key for quote in quotes)]
+    named = map(lab.experiment, sorted({key.experiment for key in keys}))
+    # Last first, since what a recording reads is wanted of the experiments before it.
+    for experiment in reversed(with_sources(named)):
+        name = experiment.name
+        need = Need(
+            {key.leaf for key in wanted if key.experiment == name},
+            {},
+            [quote for quote in quotes if quote.key.experiment == name],
+        )
+        for key, use in (pair for pair in uses if pair[0].experiment == name):
+            need.tables.setdefault(key.leaf, []).append(use)
+        if any(need):
+            packed = lab.evaluator(experiment).payload(need, shipment)
+            wanted.update(k for v in packed.get("variants", []) for k in keys_among(v["inputs"]))
+            shipment.experiments[name] = packed | {"controls": list(experiment.grid.free)}
+    return shipment
