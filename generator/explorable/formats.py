@@ -3,12 +3,35 @@
 import json
 import math
 import re
+import struct
 from typing import Any
 
 from explorable.errors import AuthorError
 
 # The part of Python's format language that the browser also speaks: all but `n`, `c` and `#`.
 _SPEC = re.compile(r"(.?[<>=^])?([-+ ]?)z?\d*[,_]?(\.\d+)?[bdeEfFgGosxX%]?", re.DOTALL)
+
+
+class Float32(float):
+    """Compares and prints as NumPy's does, so that 0.1 is not more than 0.1."""
+
+    def __repr__(self) -> str:
+        texts = (f"{self:.{digits}g}" for digits in range(1, 10))
+        return repr(next((float(text) for text in texts if self == float(text)), float(self)))
+
+    __hash__ = float.__hash__
+
+
+def _as_float32(compare: Any) -> Any:
+    def method(self: Float32, other: Any) -> Any:
+        is_weak = type(other) in (int, float) and abs(other) < 3e38
+        return compare(self, struct.unpack("f", struct.pack("f", other))[0] if is_weak else other)
+
+    return method
+
+
+for _name in ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"):
+    setattr(Float32, _name, _as_float32(getattr(float, _name)))
 
 
 def format_value(value: Any, spec: str = "") -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from explorable.cache.store import Cache
 from explorable.controls.base import Control
@@ -59,6 +59,13 @@ class LabFile:
     second: bool = False
 
 
+class Probed(NamedTuple):
+    """Digests of an experiment's results: to the last bit, and to about seven digits."""
+
+    exact: str
+    coarse: str
+
+
 @dataclass(frozen=True)
 class Findings:
     """Digests of what a lab was found to be, and to give, when it was run afresh."""
@@ -66,7 +73,7 @@ class Findings:
     code: str
     # Each by name: module-level data, experiments at a few settings, and charts and audits.
     data: dict[str, str]
-    results: dict[str, str]
+    results: dict[str, Probed]
     others: dict[str, str]
 
 
@@ -97,8 +104,11 @@ class Quote:
     key: Key
     # What Python picks: an entry, perhaps a column, and further steps.
     path: tuple[Any, ...]
-    # What the page then picks from that; None stands for an index that follows the controls.
-    indices: tuple[int | None, ...]
+    # The values of each index that the page then applies, or None where they are not known.
+    indices: tuple[tuple[Any, ...] | None, ...]
+    # Whether those are a Series' labels, and whether this is that Series' list of labels.
+    by_label: bool
+    is_labels: bool
     # None if it is not shown, but is the index of another.
     format: str | None = None
 
@@ -118,6 +128,10 @@ class Resolved:
     recipe: dict[str, Any] | None
     quotes: tuple[Quote, ...] = ()
     controls: tuple[str, ...] = ()
+    # Of a Series, since `in` asks about those.
+    labels: list[Any] | None = None
+    # The arrays that the page indexes, and so carries, as the author would name them.
+    arrays: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ export function compile({ nodes, tables, order, outputs }, mode = "plain") {
     if (op === "gather") return gather(out, sources[0], runningTotal(tables[detail]));
     const rows = nodes[args[0]][2][0];
     if (op === "sum") return reduce(out, sources[0], rows, trial?.addTerm ?? ELEMENTWISE.add, 0);
-    if (op === "argsort") return sorting(true, detail ? 0 : trial?.sign)(out, sources, rows);
+    if (op === "argsort") return sorting(true, detail ? 1 : trial?.ties)(out, sources, rows);
     if (op in ON_ARRAYS) return ON_ARRAYS[op](out, sources, rows, detail);
     const positions = args.map((arg) => broadcast(nodes[arg][2], shape));
     const onFloats = kind === "f" || args.some((arg) => nodes[arg][1] === "f");
@@ -178,16 +178,16 @@ const reduce = (out, source, rows, combine, start) => () => {
 
 /** @type {(ranks: boolean, ties?: number) => (out: Float64Array, args: Float64Array[], rows: number) => Task} */
 const sorting =
-  (ranks, ties) =>
+  (ranks, ties = 1) =>
   (out, [source], rows) => {
     const width = source.length / rows;
     const column = new Float64Array(rows);
     const places = new Int32Array(rows);
-    /** NaN goes last. Ties keep their order, unless `ties` is −1. @type {(i: number, j: number) => number} */
+    /** NaN goes last. Ties keep their order, unless multiplying by `ties` upsets it. @type {(i: number, j: number) => number} */
     const compare = (i, j) =>
       column[i] - column[j] ||
       +Number.isNaN(column[i]) - +Number.isNaN(column[j]) ||
-      (i - j) * (ties || 1);
+      Math.imul(i, ties) - Math.imul(j, ties);
     return () => {
       for (let j = 0; j < width; j++) {
         for (let i = 0; i < rows; i++) {

@@ -34,7 +34,8 @@ export function trialOf(mode) {
   const add = (a, b) => (!sign && nearlyEqual(a, -b) ? 0 : a + b);
 
   return {
-    sign,
+    // In the same order, in the opposite one, or shuffled.
+    ties: { up: 0x9e3779b1, down: -1 }[mode] ?? 1,
     restart() {
       state = 0;
     },

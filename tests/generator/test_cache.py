@@ -33,6 +33,7 @@ def counted(project):
     [
         ("essay/index.md", "{{ descent.last }}", "New words, and {{ descent.x[steps] }}."),
         ("essay/lab.py", "point=True", "point=False"),
+        ("essay/lab.py", "@chart", "@audit\ndef new(rate): return rate > 0\n@chart(aspect=None)"),
         ("essay/lab.py", "<= 0", "<= 1e-9"),
         ("essay/lab.py", "@experiment", "# A comment.\n@experiment"),
     ],
@@ -92,6 +93,8 @@ RARELY_READ = {
     "module by its path": "runpy.run_path('../../' + 'n.py')['N']",
     "compiled code": "unseen('../../n.txt')",
     "data from compiled code": "AT_IMPORT[0]",
+    "size of a file": "os.path.getsize('../../' + 'long/file')",
+    "size in a listing": "next(os.scandir('../../long')).stat().st_size",
     "name in a query": "len(pd.DataFrame({'a': [1, 2]}).query('a <= @LIMIT'))",
 }
 
@@ -134,6 +137,7 @@ def test_nothing_that_a_lab_reads_is_stale(project, monkeypatch, source, trustin
             answer[0] = str(n).encode()
             database.executescript(f"insert into t values ({n})")
             project.write("../n.txt", str(n))
+            project.write("../long/file", "x" * n)
             project.write("../n.py", f"N = {n}")
             if n == 2:
                 project.write("../flag", "")
@@ -161,6 +165,15 @@ def test_what_no_hook_sees_is_found_by_calling_afresh(project, user):
     for n in (1, 2):
         project.write("../n", str(n))
         assert str(1000 + n) in project.text()
+
+
+def test_a_lab_that_reads_the_clock_is_not_cached_and_says_so(project):
+    lab = "import time\nk = Slider(0, 9)\n@experiment\ndef f(k):\n    return {'late': time.time() > 0}"
+    project.essay("{{ f.late }}", lab.replace("    return", "    print(f'k={k};')\n    return"))
+    project.run("build", check=True)
+    again = project.run("build")
+    assert "k=3;" in again.stdout
+    assert "lab.py:7: This reads the clock" in again.stderr
 
 
 def test_a_file_that_another_pages_lab_writes_is_published_as_written(project):

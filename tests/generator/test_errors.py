@@ -23,7 +23,7 @@ IN_LABS = {
     "name": (EXPERIMENT + '    return {"x": ratee}', 3, "Did you mean `rate`"),
     "no dict": (EXPERIMENT + "    return rate", 1, "not a dict"),
     "columns": (EXPERIMENT + '    return {"x": 1, "t": {"a": [1, 2], "b": [1, 2, 3]}}', 1, r"`a` \(2,\), `b` \(3,\)"),
-    "unseeded": (EXPERIMENT + '    return {"x": np.random.rand()}', 1, "two different results"),
+    "unseeded": (EXPERIMENT + '    return {"x": np.random.rand()}', 1, "no seed"),
     "unseeded at import": ("DATA = np.random.default_rng().random(3)", 1, "no seed"),
     "live branch": (LIVE + '    if rate > 1:\n        pass\n    return {"x": rate}', 3, "np.where"),
     "live float": (LIVE + '    return {"x": float(rate)}', 3, "float"),

@@ -23,12 +23,15 @@ def e():
         "ok": np.True_,
         "month": np.datetime64("2020-02"),
         "period": pd.Period("2020-02"),
+        "plain": DF.v,
+        "margins": DF.pivot_table(index="k", values="v", margins=True).v,
+        "narrow": np.float32(0.1),
     }
 @experiment
 def later(e):
     return {
         "label": e.by_k[1], "row": e.frame.loc[1, "v"], "mean": e.masked.mean(),
-        "digit": e.big % 10, "product": e.bigs[0] * 21,
+        "digit": e.big % 10, "product": e.bigs[0] * 21, "spread": e.plain.var(),
     }
 @experiment(live=True)
 def scaled(e, n):
@@ -61,6 +64,15 @@ SHOWN = {
     "e.month": "2020-02",
     "e.period": "2020-02",
     "kind": "first",
+    "e.margins[1]": "3",
+    "e.margins[n]": "9",
+    "3 in e.by_k": "True",
+    "9 in e.by_k": "False",
+    "4 in e.m": "True",
+    "e.narrow <= 0.1": "True",
+    "e.narrow ~ ''": "0.1",
+    "e.plain | select('lt', 3) | list | length": "2",
+    "later.spread": "12.6667",
     "later.label": "3",
     "later.row": "3",
     "later.mean": "1.5",
@@ -121,6 +133,30 @@ def test_a_control_is_never_taken_for_its_value(project):
         str(8 + 2 * i) for i in range(len(USES_OF_A_CONTROL))
     ]
     assert all("as a parameter" in error for error in errors)
+
+
+def test_a_test_of_a_controls_identity_is_refused(project):
+    lab = "cap = Choice({'none': None, 'five': 5})\ndef helper():\n    return cap is None"
+    assert project.essay("Text", lab).errors()[0].startswith("lab.py:4: A control is used")
+
+
+def test_only_a_seed_that_matters_is_required(project):
+    lab = """
+        from sklearn.ensemble import RandomForestRegressor
+        from sklearn.model_selection import train_test_split
+        from sklearn.svm import SVC
+        X, Y = np.random.default_rng(0).normal(size=(60, 2)), np.arange(60) % 2
+        @experiment
+        def f():
+            forest = RandomForestRegressor(20, random_state=0, n_jobs=2).fit(X, X[:, 0] / 3)
+            return {"mean": forest.predict(X).mean(), "n": len(X)}
+        @audit
+        def fits():
+            return SVC().fit(X, Y).score(X, Y) > 0
+    """
+    assert project.essay("{{ f.n }}", lab).text() == "60"
+    project.edit("essay/lab.py", "len(X)", "len(train_test_split(X)[0])")
+    assert "`f` draws random numbers with no seed" in project.errors()[0]
 
 
 SHARED = "n = Slider(1, 30, default=5)\n{}\n@experiment\ndef f(n):\n    {}\n    return {{'y': 0}}"
@@ -215,7 +251,7 @@ def test_one_unseeded_option_is_found(project, live, draw):
         def f(kind, n):
             return {{"y": n * ({draw} if kind == "c" else 1.0)}}
     """
-    assert "two different results at kind=c" in project.essay("{{ f.y }}", lab).errors()[0]
+    assert "at kind=c" in project.essay("{{ f.y }}", lab).errors()[0]
 
 
 def test_an_unseeded_audit_is_refused(project):

@@ -4,15 +4,15 @@ import re
 
 import jinja2
 import pytest
+from explorable.files import PACKAGE
 from markdown import Markdown
 from markdown.extensions import attr_list
 from prose_page import html
 from pybtex.database.input.bibtex import LowLevelParser
 from pybtex.utils import CaseInsensitiveDict
 
-from explorable.system import javascript
-from explorable.files import PACKAGE
 from explorable.prose import guards
+from explorable.system import javascript
 
 
 @pytest.mark.parametrize(

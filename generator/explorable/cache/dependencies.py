@@ -11,6 +11,8 @@ Ledger = dict[str, str]
 
 # Whether a path is a file, a folder or absent: one that was tested for, and one that was written.
 TESTED, WRITTEN = "tested:", "written:"
+# The size and time of a file, or of each in a folder.
+MEASURED = "measured:"
 # The content of a file that a page links to, which a lab may rewrite during the build.
 LINKED = "linked:"
 VARIABLE = "variable:"
@@ -43,7 +45,17 @@ def state_of(name: str) -> str:
             return stat.filemode(os.stat(name.partition(":")[2]).st_mode)[0]
         except (OSError, ValueError):
             return "absent"
+    if name.startswith(MEASURED):
+        return _measures(name.removeprefix(MEASURED))
     return path_digest(name.removeprefix(LINKED))
+
+
+def _measures(path: str) -> str:
+    try:
+        stats = [e.stat() for e in os.scandir(path)] if os.path.isdir(path) else [os.stat(path)]
+    except (OSError, ValueError):
+        return "absent"
+    return digest(sorted((about.st_size, about.st_mtime_ns) for about in stats))
 
 
 def variable_state(name: str, environment: dict[str, str]) -> str:
@@ -60,5 +72,7 @@ def merge(ledger: Ledger, more: Ledger) -> None:
 
 def paths_in(ledger: Ledger) -> set[str]:
     """The files and folders whose change calls for a new build."""
-    names = (name.removeprefix(TESTED).removeprefix(LINKED) for name in ledger)
+    names = (
+        name.removeprefix(TESTED).removeprefix(LINKED).removeprefix(MEASURED) for name in ledger
+    )
     return set(filter(os.path.isabs, names))

@@ -5,7 +5,7 @@ import datetime
 import decimal
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import altair as alt
@@ -18,7 +18,7 @@ from explorable.charts.walk import FieldPath, Spec
 from explorable.errors import AuthorError
 from explorable.formats import json_number
 from explorable.protocol import Routes
-from explorable.results.columns import LARGEST_EXACT, encodable
+from explorable.results.columns import LARGEST_EXACT, Columns, encodable
 from explorable.results.trim import rows_kept
 
 
@@ -58,6 +58,25 @@ def gather(spec: Spec) -> None:
             if "values" in data:
                 values = data.pop("values")
                 spec.setdefault("datasets", {})[data.setdefault("name", _name(values))] = values
+
+
+def trim_orders(spec: Spec, tables: Callable[[], list[Columns]]) -> None:
+    """A sort order, such as a Categorical's, may list words of rows that are not published."""
+    made = {name for part in walk.dictionaries(spec) for name in walk.listed(part.get("as"))}
+    orders = [
+        part
+        for part in walk.dictionaries(spec)
+        if isinstance(part.get("sort"), list) and isinstance(part.get("field"), str)
+        if part["field"] not in made and all(isinstance(word, str) for word in part["sort"])
+    ]
+    others = tables() if orders else []
+    for part in orders:
+        [column, *inner] = walk.path_of(part["field"])
+        cells = [row[column] for rows in rows_of(spec).values() for row in rows if column in row]
+        cells += [v for table in others for v in np.ravel(table.get(column, [])).tolist()]
+        if cells and not inner and "timeUnit" not in part:
+            present = set(map(str, cells))
+            part["sort"] = [word for word in part["sort"] if word in present] or None
 
 
 def make_plain(spec: Spec, numeric: frozenset[str]) -> set[str]:

@@ -17,6 +17,7 @@ from explorable.charts.parameters import CONTROL_PREFIX, ResultParameters, ident
 from explorable.charts.spec import serialized
 from explorable.charts.walk import Spec, dictionaries, lookups
 from explorable.controls.base import Control
+from explorable.controls.grid import Grid
 from explorable.errors import AuthorError
 from explorable.formats import expression_for
 from explorable.lab.definitions import Chart, Experiment
@@ -44,7 +45,7 @@ def chart_report(lab: Runner, chart: Chart) -> ChartReport:
     }
     controls = lab.controls()
     with lab.leaving_data_alone([chart]), chart.blamed():
-        with lab.requiring_seeds(chart), refusing_misuse():
+        with lab.requiring_seeds(chart, Grid(chart.controls).default), refusing_misuse():
             drawn = chart.function(**arguments)
         if not isinstance(drawn, alt.TopLevelMixin):
             raise AuthorError(
@@ -80,6 +81,7 @@ def chart_report(lab: Runner, chart: Chart) -> ChartReport:
         tables = {name: key for name, key in tables.items() if name in uses}
         shown = {n: trimmed([table_in(defaults, key)], [uses[n]])[0] for n, key in tables.items()}
         _refuse_many_rows(spec, shown)
+        own_data.trim_orders(spec, lambda: _every_table(lab, tables, uses))
         ratio = _span(spec, "y") / _span(spec, "x") if chart.aspect else None
     feeding = {
         *signals.values(),
@@ -125,6 +127,17 @@ def _with_rows(lab: Runner, experiment: Experiment, entry: str) -> Result:
     default = lab.result(experiment, experiment.grid.default)
     others = [] if has_rows(default) else lab.evaluator(experiment).some_results()
     return next(filter(has_rows, others), default)
+
+
+def _every_table(lab: Runner, tables: dict[str, Key], uses: dict[str, TableUse]) -> list[Columns]:
+    """The chart's tables as they are published, at all settings that can differ in their words."""
+    found = []
+    for name, key in tables.items():
+        results = lab.evaluator(lab.experiment(key.experiment)).some_results()
+        found += trimmed(
+            [table_in(leaves_of(r, [key.leaf]), key.leaf) for r in results], [uses[name]]
+        )
+    return found
 
 
 def _trim(

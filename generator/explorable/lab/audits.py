@@ -187,7 +187,7 @@ def _record(lab: Runner, audit: Audit, setting: Setting) -> live.Recording | Non
 
 def _check(lab: Runner, audit: Audit, setting: Setting) -> Tally:
     results = {source: lab.result(source, setting) for source in audit.sources}
-    with audit.blamed(setting), lab.requiring_seeds(audit):
+    with audit.blamed(setting), lab.requiring_seeds(audit, setting):
         returned = audit.call(setting, lambda source, _: results[source])
         # A masked element is no check, and neither passes nor fails.
         checks = returned.compressed() if np.ma.isMaskedArray(returned) else np.asarray(returned)

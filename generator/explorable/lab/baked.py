@@ -15,7 +15,6 @@ from explorable.lab.evaluator import Evaluator, Need
 from explorable.lab.pieces import Piece, piece_length, spread
 from explorable.lab.runner import Runner
 from explorable.protocol import Key, Shipment
-from explorable.results.arrays import to_array
 from explorable.results.entries import (
     Leaves,
     Result,
@@ -27,7 +26,7 @@ from explorable.results.entries import (
     size_in_bytes,
     table_in,
 )
-from explorable.results.paths import pick
+from explorable.results.paths import pick, reachable
 from explorable.results.transfer import BYTES_AS_TEXT, encode, pack
 from explorable.results.trim import PLACEHOLDER, trimmed_results
 
@@ -99,7 +98,12 @@ class Baked(Evaluator):
             )
             return [
                 leaves
-                | {q.key.leaf: to_array(q.path[0], pick(result, q.path)) for q in need.quotes}
+                | {
+                    q.key.leaf: reachable(q.path[0], pick(result, q.path), q.indices, q.by_label)[
+                        q.is_labels
+                    ]
+                    for q in need.quotes
+                }
                 for leaves, result in zip(rows, results, strict=True)
             ]
 
@@ -118,8 +122,6 @@ class Baked(Evaluator):
             columns = ", ".join(name for name in table_in(default, entry) if name != PLACEHOLDER)
             if what := columns or "all" * (entry in need.whole and np.ndim(default[entry]) > 0):
                 into.carried.setdefault(what, []).append(f"{experiment.name}.{entry}")
-        for quote in (quote for quote in need.quotes if quote.indices):
-            into.carried.setdefault("all", []).append(f"{experiment.name}.{quote.path[0]}")
         return {
             "initial": {key: encode(values) for key, values in default.items()},
             **pack(rows, into.pieces),

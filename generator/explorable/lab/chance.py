@@ -24,6 +24,7 @@ class Chance:
         self._draws = 0
         for module in self._states:
             module.seed = self._noting_seed(module, module.seed)
+        np.random.mtrand._rand = self._sparing_seeds(np.random.mtrand._rand)
         # SystemRandom, which seeds NumPy's generators too, has its own name for os.urandom.
         random._urandom = self._counting(random._urandom)  # type: ignore[attr-defined]
 
@@ -37,6 +38,26 @@ class Chance:
             self._unseeded[module] = self._states[module]()
             self._draws += self._unseeded[module] != before
         return self._draws
+
+    def _sparing_seeds(self, shared: np.random.RandomState) -> np.random.RandomState:
+        """The global generator as libraries get it, where drawing one integer does not count.
+
+        That is how scikit-learn seeds an estimator, even one that never uses chance, such as SVC.
+        Whether it matters shows when the call is repeated.
+        """
+        chance = self
+
+        class Sparing(np.random.RandomState):
+            def randint(
+                self, low: Any, high: Any = None, size: Any = None, dtype: Any = int
+            ) -> Any:
+                before = chance.unseeded_draws()
+                drawn = super().randint(low, high, size, dtype)
+                chance.unseeded_draws()
+                chance._draws = before if size is None else chance._draws
+                return drawn
+
+        return Sparing(shared._bit_generator)
 
     def _counting(self, urandom: Callable[[int], bytes]) -> Callable[[int], bytes]:
         def counted(size: int) -> bytes:
@@ -59,4 +80,9 @@ class Chance:
 
 def _numpy_state() -> object:
     state: Any = np.random.get_state(legacy=False)
-    return [np.asarray(part).tobytes() for part in [*state["state"].values(), state["has_gauss"]]]
+    inner = state["state"]
+    return (
+        inner["key"].tobytes() if "key" in inner else str(inner),
+        inner.get("pos"),
+        state["has_gauss"],
+    )

@@ -70,8 +70,9 @@ def compare(
     if total.complaint and not total.complete:
         raise experiment.error(
             f"The recording of `{experiment.name}` disagrees with the function{total.complaint}.",
-            "Look for code that tests a value's type, for pandas labels, or for integers past "
-            "2**53; or drop `live=True` to bake it.",
+            "Look for code that tests a value's type, pandas methods, integers past 2**53, or "
+            'ties in a sort without kind="stable"; '
+            "or drop `live=True` to bake it.",
         )
     return total
 
@@ -165,7 +166,7 @@ def _reads_differently(
     got: np.ndarray, wanted: Sequence[Any], quote: Quote, kind: np.dtype[Any], skipped: np.ndarray
 ) -> np.ndarray:
     """At which settings a sentence would show other digits than Python's, in any run."""
-    shown = tuple(slice(None) if index is None else index for index in quote.indices)
+    shown = tuple(index[0] if index and len(index) == 1 else slice(None) for index in quote.indices)
     found, spec = np.zeros(len(wanted), bool), quote.format or ""
     for row in np.flatnonzero(~skipped).tolist():
         try:

@@ -25,7 +25,7 @@ def listing(lab: Runner, definitions: Sequence[Definition], follow: bool) -> str
     if follow:
         names, shown = (
             {d.source.__name__ for d in definitions} | {d.name for d in definitions},
-            set[tuple[Path, int]](),
+            set[tuple[Path, int | str]](),
         )
         code = "\n\n\n".join(
             excerpt
@@ -46,23 +46,25 @@ def listing(lab: Runner, definitions: Sequence[Definition], follow: bool) -> str
 
 
 def _excerpts(
-    lab: Runner, outline: Outline, names: set[str], shown: set[tuple[Path, int]]
+    lab: Runner, outline: Outline, names: set[str], shown: set[tuple[Path, int | str]]
 ) -> list[str]:
     """One excerpt per file: this one's first, then those of the modules that it draws on."""
     text, others = "", []
+    names = {name for name in names if (outline.path, name) not in shown}
+    shown.update((outline.path, name) for name in names)
     statements = outline.needed(names)
     nodes = [node for statement in statements for node in ast.walk(statement)]
     taken = {node.arg for node in nodes if isinstance(node, ast.arg)}
     used = {node.id for node in nodes if isinstance(node, ast.Name)} | names | taken
-    statements = [s for s in statements if (outline.path, s.lineno) not in shown]
-    shown.update((outline.path, statement.lineno) for statement in statements)
+    new = [s for s in statements if (outline.path, s.lineno) not in shown]
+    shown.update((outline.path, statement.lineno) for statement in new)
     for statement in statements:
         if isinstance(statement, ast.ImportFrom):
             module = sys.modules.get(statement.module or "")
             if module and is_authors(file := getattr(module, "__file__", None) or ""):
                 wanted = {a.name for a in statement.names if (a.asname or a.name) in used}
                 others += _excerpts(lab, outline_of(file), wanted, shown)
-        elif not isinstance(statement, ast.Import):
+        elif statement in new and not isinstance(statement, ast.Import):
             gap = "\n" if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ""
             text += f"{gap}{outline.text(statement)}\n{gap}"
     # A parameter may name what another module of the lab defines, with no import.

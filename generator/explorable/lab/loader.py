@@ -5,18 +5,21 @@ import itertools
 import linecache
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from explorable.controls.base import Control, used_as_value
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.lab.definitions import Audit, Definition, running
+from explorable.lab.outline import outline_of
 from explorable.lab.recorded import evaluator_for
 from explorable.lab.runner import Runner
 from explorable.lab.source import Source
 from explorable.lab.sweeps import ImportedFarEnough
 from explorable.protocol import LabFile
-from explorable.system.blame import insisting
+from explorable.system.blame import author_scopes, insisting
 
 
 def open_lab(file: LabFile) -> Runner:
@@ -57,9 +60,21 @@ def _import(source: Source) -> Runner:
         source.definitions.update(_definitions(source.names()))
     except ImportedFarEnough:
         pass
+    _inspect_code(source)
     source.drew_unseeded = source.chance.unseeded_draws() > 0
     running.set(lab := Runner(source, evaluator_for))
     return lab
+
+
+def _inspect_code(source: Source) -> None:
+    """For the two things that no hook can see: reading the clock, and `control is None`."""
+    for scope in author_scopes():
+        if Path(file := scope["__file__"]).is_relative_to(source.file.content.parent):
+            for line in outline_of(file).clock_readings()[:1]:
+                source.watcher.lose_sight("reads the clock", (Path(file), line))
+            for name in outline_of(file).identity_tests():
+                if isinstance(scope.get(name.id), Control):
+                    raise used_as_value().at(Path(file), name.lineno)
 
 
 def _definitions(scope: dict[str, Any]) -> dict[str, Definition]:

@@ -1,9 +1,9 @@
 """A module's source as statements."""
 
 import ast
-import copy
 import functools
 import linecache
+import re
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
@@ -11,6 +11,10 @@ from explorable.cache.dependencies import digest
 from explorable.errors import AuthorError
 
 _DECORATORS = {"experiment", "audit", "chart"}
+_CLOCK = re.compile(
+    r""".*\.(now|utcnow|today)\(.*\)|(time\.)?(time|time_ns|localtime|gmtime|ctime)\(\)"""
+    r"""|[\w.]*(datetime64|Timestamp|to_datetime)\('(now|today)'.*\)"""
+)
 
 
 class Outline:
@@ -19,16 +23,50 @@ class Outline:
         self.statements = ast.parse(source, path).body
 
     def digest(self, decorators: Container[str], except_at: Container[int] = ()) -> str:
-        """Of its code, less the bodies of functions with these decorators, which none can call."""
-        statements = []
+        """Of its code, less the functions with these decorators, which no other code can call."""
+        kept = []
         for statement in self.statements:
             if isinstance(statement, ast.FunctionDef) and len(statement.decorator_list) == 1:
                 [decorator] = statement.decorator_list
                 if _root(decorator) in decorators and decorator.lineno not in except_at:
-                    statement = copy.copy(statement)
-                    statement.body = []
-            statements.append(ast.dump(statement))
-        return digest(statements)
+                    # Only the calls in its defaults and in its decorator's arguments are run.
+                    parts = [statement.args, *getattr(decorator, "keywords", [])]
+                    kept += [n for p in parts for n in ast.walk(p) if isinstance(n, ast.Call)]
+                    continue
+            kept.append(statement)  # type: ignore[arg-type]
+        return digest(list(map(ast.dump, kept)))
+
+    def clock_readings(self) -> list[int]:
+        """The lines in its functions that ask the time. Outside them, that shows in the data."""
+        calls = (n for n in self._inside_functions() if isinstance(n, ast.Call))
+        return [call.lineno for call in calls if _CLOCK.fullmatch(ast.unparse(call))]
+
+    def identity_tests(self) -> Iterator[ast.Name]:
+        """Module-level names that a function gives to `is`, `isinstance` or `type`."""
+        for function in (s for s in self.statements if isinstance(s, ast.FunctionDef)):
+            nodes = list(ast.walk(function))
+            local = {n.arg for n in nodes if isinstance(n, ast.arg)}
+            local |= {
+                n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+            }
+            for node in nodes:
+                match node:
+                    case (
+                        ast.Compare(
+                            left=ast.Name() as name,
+                            ops=[ast.Is() | ast.IsNot()],
+                            comparators=[ast.Constant()],
+                        )
+                        | ast.Call(
+                            func=ast.Name(id="isinstance" | "type"), args=[ast.Name() as name, *_]
+                        )
+                    ) if name.id not in local:
+                        yield name
+
+    def _inside_functions(self) -> Iterator[ast.AST]:
+        nodes = (node for statement in self.statements for node in ast.walk(statement))
+        functions = (node for node in nodes if isinstance(node, ast.FunctionDef | ast.Lambda))
+        return (node for function in functions for node in ast.walk(function))
 
     def texts(self) -> set[str]:
         """Its string literals."""
@@ -74,7 +112,7 @@ class Outline:
 @functools.cache
 def outline_of(file: str) -> Outline:
     """Of a module that is loaded."""
-    return Outline("".join(linecache.getlines(file)), Path(file))
+    return Outline("".join(linecache.getlines(file)) if file.endswith(".py") else "", Path(file))
 
 
 def _binds(statement: ast.stmt) -> set[str]:

@@ -1,8 +1,7 @@
 """Live experiments: recorded once for each combination of choices, and replayed in batches."""
 
 import functools
-import inspect
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -33,7 +32,10 @@ from explorable.results.entries import (
 )
 from explorable.results.transfer import encode, kind_of, pack
 from explorable.results.trim import trimmed_recording, trimmed_results
-from explorable.system.blame import author_scopes, is_authors
+from explorable.system.blame import author_scopes
+
+# Fewer numbers than this are in many recordings by coincidence.
+FEW_NUMBERS = 5
 
 
 def evaluator_for(lab: Runner, experiment: Experiment) -> Evaluator:
@@ -124,8 +126,9 @@ class Live(Evaluator):
         into.samples += comparison.compared
         into.settings += grid.size
         into.corrected += len(comparison.differing)
-        into.carried.setdefault("the code", []).append(experiment.name)
-        into.carried.setdefault("as much as that code reads", []).extend(_data_named(experiment))
+        into.carried.setdefault("the code and constants", []).append(experiment.name)
+        for what, whose in self._data_in(recordings):
+            into.carried.setdefault(what, []).append(whose)
         results = (lab.result(experiment, grid.setting(place)) for place in comparison.differing)
         rows = trimmed_results(list(map(leaves_of, results)), need.tables, whole)
         corrections = dict(zip(comparison.differing, rows, strict=True))
@@ -139,6 +142,24 @@ class Live(Evaluator):
             "corrected": list(map(str, corrections)),
             **pack(list(corrections.values()), into.pieces),
         }
+
+    def _data_in(self, recordings: list[live.Recording]) -> Iterator[tuple[str, str]]:
+        """For the author: the arrays whose numbers its recordings hold, and how many others."""
+        tables = (n.detail for r in recordings for n in r.for_page.nodes if n.op == "constant")
+        held = np.unique(np.frombuffer(b"".join(tables)))
+        candidates = dict(self.lab.data.arrays()) if self.lab.data else {}
+        for source in self.experiment.sources:
+            fixed = self.lab.evaluator(source).as_input(self.grid.default)[0]
+            candidates |= {Key.of(source.name, leaf).written: v for leaf, v in fixed.items()}
+        others = held
+        for name, values in candidates.items():
+            if np.asarray(values).dtype.kind in "iuf":
+                distinct = np.unique(values)
+                if len(distinct) >= FEW_NUMBERS and np.isin(distinct, held).mean() > 0.5:
+                    others = np.setdiff1d(others, distinct)
+                    yield "the numbers", name
+        if len(others) >= 4 * FEW_NUMBERS:
+            yield "other data in the constants", f"{self.experiment.name} ({len(others):,} numbers)"
 
     def _record_once(self, choices: tuple[tuple[str, Any], ...]) -> live.Recording:
         experiment, setting = self.experiment, self.grid.default | dict(choices)
@@ -214,17 +235,3 @@ def _variant(recording: live.Recording, integers: set[str]) -> dict[str, Any]:
         "constants": {key: encode(values) for key, values in recording.constants.items()},
         "rough": recording.rough,
     }
-
-
-def _data_named(experiment: Experiment) -> list[str]:
-    """The module-level arrays and tables that its code names, which its recording may hold."""
-    named: dict[str, Any] = {}
-    waiting = [(experiment.source.__code__, experiment.source.__globals__)]
-    for code, scope in waiting:
-        waiting += [(inner, scope) for inner in code.co_consts if inspect.iscode(inner)]
-        for name in set(code.co_names) & scope.keys() - named.keys():
-            named[name] = value = scope[name]
-            if inspect.isfunction(value) and is_authors(value.__code__.co_filename):
-                waiting.append((value.__code__, value.__globals__))
-    bulk = (n for n, v in named.items() if isinstance(v, list | dict) or hasattr(type(v), "ndim"))
-    return sorted(name for name in bulk if not np.isscalar(named[name]))

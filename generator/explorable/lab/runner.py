@@ -19,7 +19,8 @@ from explorable.lab.evaluator import Evaluator
 from explorable.lab.shared_data import Name, SharedData, data_digest
 from explorable.lab.source import Source
 from explorable.live import is_tracing
-from explorable.results.entries import Result, first_difference
+from explorable.protocol import Probed
+from explorable.results.entries import Result, coarse, entry_of, first_difference
 
 # How often, for each combination of choices, a call that used chance is made twice.
 REPEATS = 3
@@ -43,7 +44,7 @@ class Runner:
         self._make_evaluator, self._evaluators = make_evaluator, dict[Experiment, Evaluator]()
         # The results at the probes, and a digest of each experiment's.
         self.known: dict[tuple[str, bytes], Result] = {}
-        self.probed: dict[str, str] = {}
+        self.probed: dict[str, Probed] = {}
         self.repeats: collections.Counter[object] | None = collections.Counter()
         self._seconds: dict[Experiment, float] = {}
         self._recent = functools.lru_cache(32)(lambda e, packed: self.call(e, pickle.loads(packed)))
@@ -86,7 +87,7 @@ class Runner:
         sources = {source: self.result(source, setting) for source in experiment.sources}
 
         def once() -> Result:
-            with experiment.blamed(setting):
+            with experiment.blamed(setting), self.requiring_seeds(experiment, setting):
                 return experiment.compute(setting, lambda source, _: sources[source])
 
         variant, repeats = (experiment, *experiment.choices(setting).values()), self.repeats
@@ -141,15 +142,17 @@ class Runner:
         )
         return self._other
 
-    def probe(self, experiment: Experiment, backwards: bool = False) -> str:
-        """A digest of its results at a few settings, called afresh in this build."""
+    def probe(self, experiment: Experiment, backwards: bool = False) -> Probed:
+        """Digests of its results at a few settings, called afresh in this build."""
         key = self._key(experiment, {})[0]
         if key not in self.probed:
             found = {}
             with self.leaving_data_alone([experiment]):
                 for setting in experiment.grid.probes()[:: -1 if backwards else 1]:
                     found[repr(setting)] = self._outcome(experiment, setting)
-            self.probed[key] = digest(sorted(found.items()))
+            self.probed[key] = Probed(
+                *map(digest, zip(*(found[k] for k in sorted(found)), strict=True))
+            )
         return self.probed[key]
 
     def cache_key(self, users: Sequence[Definition]) -> str:
@@ -170,14 +173,14 @@ class Runner:
         self.require_unchanged(users)
 
     @contextlib.contextmanager
-    def requiring_seeds(self, definition: Definition) -> Iterator[None]:
-        """For an audit or a chart, where a second call could agree with the first by luck."""
-        assert self.source
-        before = self.source.chance.unseeded_draws()
+    def requiring_seeds(self, definition: Definition, setting: Setting) -> Iterator[None]:
+        """Comparing two calls is not enough, because they could agree by luck."""
+        before = self.source and self.source.chance.unseeded_draws()
         yield
-        if self.source.chance.unseeded_draws() != before:
+        if self.source and self.source.chance.unseeded_draws() != before:
             raise definition.error(
-                f"`{definition.name}` draws random numbers with no seed, so no two builds agree.",
+                f"`{definition.name}` draws random numbers with no seed"
+                f"{at(definition.choices(setting))}, so no two builds would agree.",
                 "Draw from np.random.default_rng(0), or pass random_state=0.",
             )
 
@@ -195,15 +198,20 @@ class Runner:
                 experiment, f"{experiment.name}.{key.replace('/', '.')}", at(setting)
             )
 
-    def _outcome(self, experiment: Experiment, setting: Setting) -> str:
+    def _outcome(self, experiment: Experiment, setting: Setting) -> Probed:
         try:
             result = self.result(experiment, setting)
         except ChangedData:
             raise
         except AuthorError as error:
-            return error.cause  # It is raised again by whatever needs this setting.
+            return Probed(
+                error.cause, error.cause
+            )  # It is raised again by whatever needs this setting.
         self.known[self._key(experiment, experiment.own(setting))] = result
-        return data_digest(result._entries)
+        return Probed(
+            data_digest({name: entry_of(result, name) for name in result}),
+            data_digest(coarse(result)),
+        )
 
     def _key(self, experiment: Experiment, setting: Setting) -> tuple[str, bytes]:
         """By name where it has one, so that a pool process can take over what is known."""
@@ -219,8 +227,8 @@ class ChangedData(AuthorError):
 def not_repeated(definition: Definition, subject: str, where: str = "") -> ChangedData:
     return ChangedData(
         f"`{subject}` gave two different results{where}.",
-        "Seed any generator inside the function, as in np.random.default_rng(0), "
-        "and keep no state between calls.",
+        "Seed any generator inside the function, as in np.random.default_rng(0) or random_state=0, "
+        "and let no function change data that it has cached or shares with another.",
         definition.path,
         definition.line,
     )

@@ -11,7 +11,7 @@ import numbers
 import random
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorable.controls.base import Control
-from explorable.lab.definitions import Definition
+from explorable.lab.definitions import Audit, Chart, Definition
 from explorable.system.blame import author_scopes, is_authors
 
 _SCALARS = (
@@ -63,6 +63,19 @@ class SharedData:
     def value(self, name: Name) -> Any:
         return self._scopes[name.file].get(name.name)
 
+    def arrays(self) -> Iterator[tuple[str, Any]]:
+        """The arrays, columns and lists of numbers, by name."""
+        for name in self.digests:
+            value = self.value(name)
+            if hasattr(type(value), "columns"):
+                yield from ((f"{name.name}.{column}", value[column]) for column in value.columns)
+            elif (
+                isinstance(value, np.ndarray)
+                or hasattr(type(value), "iloc")
+                or (isinstance(value, list | tuple) and all(type(v) in (int, float) for v in value))
+            ):
+                yield name.name, value
+
     def now(self) -> dict[Name, str]:
         return self._walk(_Walk())
 
@@ -76,7 +89,8 @@ class SharedData:
             Name(file, name): walk.digest(value)
             for file, scope in self._scopes.items()
             for name, value in list(scope.items())
-            if not name.startswith("__")
+            # Nothing can use a chart or an audit, so adding one changes no result.
+            if not (name.startswith("__") or isinstance(value, Chart | Audit))
         }
 
 

@@ -12,6 +12,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from explorable.cache.dependencies import (
+    MEASURED,
     TESTED,
     THIS_BUILD,
     VARIABLE,
@@ -21,13 +22,22 @@ from explorable.cache.dependencies import (
     variable_state,
 )
 from explorable.cache.store import Cache
-from explorable.system.blame import is_authors, loaded
+from explorable.errors import AuthorError
+from explorable.system.blame import authors_line, is_authors, loaded
 
 # Python's audit events, each with the place of the path among its arguments.
 _READS = {"open": 0, "os.listdir": 0, "os.scandir": 0, "ctypes.dlopen": 0, "import": 1}
-_OUT_OF_SIGHT = """subprocess.Popen os.system os.exec os.spawn os.posix_spawn os.fork os.forkpty
-    os.startfile socket.connect socket.sendto socket.getaddrinfo sqlite3.connect"""
-_LEAVES_SIGHT = frozenset(_OUT_OF_SIGHT.split())
+_MEASURING = ("getsize", "getmtime", "getctime", "stat", "lstat")
+_LEAVES_SIGHT = {
+    event: cause
+    for cause, events in {
+        "runs another program": "subprocess.Popen os.system os.exec os.spawn os.posix_spawn",
+        "starts another process": "os.fork os.forkpty os.startfile",
+        "uses the network": "socket.connect socket.sendto socket.getaddrinfo",
+        "opens a database": "sqlite3.connect",
+    }.items()
+    for event in events.split()
+}
 # These reach their databases from compiled code, which raises no event.
 _DATABASES = """duckdb _duckdb psycopg psycopg2 MySQLdb mariadb pyodbc pymssql oracledb cx_Oracle
     adbc_driver_manager connectorx apsw lmdb _dbm _gdbm grpc pycurl curl_cffi"""
@@ -53,7 +63,7 @@ class Watcher:
         start = multiprocessing.process.BaseProcess.start
 
         def start_process(process: Any) -> None:
-            self._lose_sight()
+            self.lose_sight("starts another process")
             start(process)
 
         multiprocessing.process.BaseProcess.start = start_process  # type: ignore[method-assign, assignment]
@@ -62,7 +72,7 @@ class Watcher:
     def ledger(self) -> Ledger:
         """Everything so far. Work done elsewhere is merged into it."""
         if not sys.modules.keys().isdisjoint(_DATABASES.split()):
-            self._ledger[THIS_BUILD] = self._cache.build
+            self.lose_sight("uses a database")
         with self.paused():
             for name in self._ledger:
                 if name.startswith(WRITTEN):  # As the lab left it, for it may be a temporary file.
@@ -102,7 +112,7 @@ class Watcher:
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _LEAVES_SIGHT:
             if arguments[:1] != (":memory:",):
-                self._lose_sight()
+                self.lose_sight(_LEAVES_SIGHT[event])
         elif event in _READS:
             self._on_path(event, arguments)
 
@@ -112,6 +122,8 @@ class Watcher:
             # Not a search for a module or a package, which the lab's key covers.
             if "importlib" not in sys._getframe(2).f_code.co_filename:
                 self.follow(path or ".")
+            if event == "os.scandir" and is_authors(sys._getframe(2).f_code.co_filename):
+                self.follow(path or ".", MEASURED)  # Its entries can be measured unseen.
         elif event == "open" and arguments[2] & (os.O_WRONLY | os.O_TRUNC):
             self._on_write(path, truncates=bool(arguments[2] & os.O_TRUNC))
         elif isinstance(path, str | bytes | os.PathLike):
@@ -129,16 +141,24 @@ class Watcher:
         if truncates:
             self._seen.add(whole)  # Whatever is read back from it, this run made.
 
-    def _lose_sight(self) -> None:
-        if not (self._paused or in_library_import()):
-            self._ledger[THIS_BUILD] = self._cache.build
+    def lose_sight(self, cause: str, place: tuple[Path, int] | None = None) -> None:
+        """Nothing from now on may outlast this build. The author is told why, once."""
+        if self._paused or THIS_BUILD in self._ledger or in_library_import():
+            return
+        self._ledger[THIS_BUILD] = self._cache.build
+        if place := place or authors_line():
+            note = AuthorError(f"This {cause}, so every build runs the whole lab.", "", *place)
+            print(note, file=sys.stderr)
 
     def _watch_tests(self, module: Any, name: str) -> None:
         real: Callable[..., Any] = getattr(module, name)
 
         @functools.wraps(real)
         def test(path: Any, *arguments: Any, **options: Any) -> Any:
-            self.follow(path, TESTED)
+            caller = sys._getframe(1)
+            wrapper = caller.f_code.co_name in _MEASURING and caller.f_back
+            measures = name != "access" and is_authors((wrapper or caller).f_code.co_filename)
+            self.follow(path, MEASURED if measures else TESTED)
             return real(path, *arguments, **options)
 
         setattr(module, name, test)

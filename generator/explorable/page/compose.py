@@ -83,7 +83,7 @@ def compose(
         theme_scripts=["page.js", *["vega-whole.js" if whole else "vega.js"] * bool(drawings)],
         stamps={} if site.single_file else {name: stamp_of(file) for name, file in files.items()},
         identity="",
-        carried=carried(shipment, figures, addresses.files),
+        carried=carried(shipment, values, figures, addresses.files),
         prose=prose,
         html=body,
         data=page_data(controls, shipment, values, figures),

@@ -17,7 +17,9 @@ def needs_of(values: ShownValues, figures: Figures) -> Needs:
     return Needs(sorted(charts), [quotes[text] for text in sorted(quotes)])
 
 
-def carried(shipment: Shipment, figures: Figures, linked: Iterable[str]) -> Carried:
+def carried(
+    shipment: Shipment, values: ShownValues, figures: Figures, linked: Iterable[str]
+) -> Carried:
     found = {what: list(whose) for what, whose in shipment.carried.items()}
     for chart, _ in figures.charts:
         for table in chart.spec.get("datasets", {}).values():
@@ -27,6 +29,7 @@ def carried(shipment: Shipment, figures: Figures, linked: Iterable[str]) -> Carr
             if len(rows) > 1:  # A single row is a label or a guide.
                 columns = ", ".join(dict.fromkeys(column for row in rows for column in row))
                 found.setdefault(columns, []).append(f"chart {chart.name}")
+    found["the quoted elements"] = [name for each in values.resolved for name in each.arrays]
     found.setdefault("all", []).extend(linked)
     return {what: sorted(set(whose)) for what, whose in found.items() if whose}
 

@@ -56,6 +56,13 @@ class Value:
 class _Array(list[Any]):
     """An array as Jinja gets it. It refuses where a list would not act as NumPy does."""
 
+    labels: list[Any] | None = None
+
+    def __contains__(self, item: object) -> bool:
+        if self.labels is not None:
+            return item in self.labels
+        return any(item in row if isinstance(row, list) else row == item for row in self)
+
     def __getitem__(self, index: Any) -> Any:
         found = super().__getitem__(index)
         return _Array(found) if isinstance(index, slice) else found
@@ -100,7 +107,9 @@ def plain(value: Any) -> Any:
             "with it or test it: the result would be stuck at the default.",
             "Compute it in an experiment. Here only attributes, indexing and `fmt` apply.",
         )
-    return _as_array(resolved.default)
+    if isinstance(found := _as_array(resolved.default), _Array):
+        found.labels = resolved.labels
+    return found
 
 
 def _fixed(value: Any) -> Any:

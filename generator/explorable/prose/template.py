@@ -30,12 +30,18 @@ class _Failed(jinja2.StrictUndefined):
 _KEEP_VALUES = ("defined", "undefined", "default", "d", "attr")
 
 
-def _on_plain(function: Callable[..., Any], plain: Callable[[Any], Any]) -> Callable[..., Any]:
+def _on_plain(
+    name: str, function: Callable[..., Any], plain: Callable[[Any], Any]
+) -> Callable[..., Any]:
     """Jinja's filters and tests look at types and swallow errors, so a stand-in would fool them."""
 
     @functools.wraps(function)
     def call(*arguments: Any, **options: Any) -> Any:
-        return function(*map(plain, arguments), **{k: plain(v) for k, v in options.items()})
+        # A filter may test a whole list for truth, which an array refuses.
+        given = [
+            list(v) if isinstance(v, list) and name != "in" else v for v in map(plain, arguments)
+        ]
+        return function(*given, **{key: plain(value) for key, value in options.items()})
 
     return call
 
@@ -47,7 +53,7 @@ class _Environment(guards.GuardedEnvironment):
         tables: list[dict[str, Any]] = [self.filters, self.tests]
         for table in tables:
             table.update(
-                (name, _on_plain(function, context.plain))
+                (name, _on_plain(name, function, context.plain))
                 for name, function in list(table.items())
                 if name not in _KEEP_VALUES
             )

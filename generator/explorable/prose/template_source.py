@@ -8,8 +8,7 @@ from typing import Any
 
 from jinja2 import TemplateSyntaxError
 
-from explorable.prose import text_limits
-from explorable.prose import tex
+from explorable.prose import tex, text_limits
 from explorable.prose.guards import UNCLOSED_BLOCK
 from explorable.prose.pieces import MARKS, Formula, Hidden, Mistake, Page, Piece, Tag
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from explorable.errors import AuthorError
+from explorable.formats import Float32
 from explorable.live import as_array, is_traced
 
 
@@ -41,6 +42,14 @@ def to_array(name: str, value: Any) -> Any:
             "Return real numbers, booleans or text.",
         )
     return array if array.ndim else array[()]
+
+
+def to_python(values: Any) -> Any:
+    """Python's own numbers and lists, which the build can read without NumPy."""
+    array = np.asarray(values)
+    if array.dtype != np.float32:
+        return array.tolist()
+    return list(map(to_python, array)) if array.ndim else Float32(array)
 
 
 def common_shape(columns: Iterable[Any]) -> tuple[int, ...]:

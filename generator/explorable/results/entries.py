@@ -136,7 +136,24 @@ def is_labelled(value: Any) -> bool:
 def first_difference(first: Result, second: Result) -> str | None:
     """The key of a leaf in which they differ."""
     one, other = leaves_of(first), leaves_of(second)
-    return next((key for key in one | other if not same(one.get(key), other.get(key))), None)
+    return next(
+        (key for key in one | other if not _nearly_same(one.get(key), other.get(key))), None
+    )
+
+
+def _nearly_same(first: Any, second: Any) -> bool:
+    """Threads that add in no fixed order, as with scikit-learn's n_jobs, move the last digits."""
+    first, second = np.asarray(first), np.asarray(second)
+    if first.dtype.kind == second.dtype.kind == "f" and first.shape == second.shape:
+        size = np.abs(first[np.isfinite(first)]).max(initial=0)
+        return np.allclose(first, second, rtol=0, atol=1e-13 * size, equal_nan=True)
+    return same(first, second)
+
+
+def coarse(result: Result) -> Leaves:
+    """Its leaves without those last digits."""
+    leaves = {key: np.asarray(values) for key, values in leaves_of(result).items()}
+    return {k: v.astype(np.float32) if v.dtype.kind == "f" else v for k, v in leaves.items()}
 
 
 def size_in_bytes(leaves: Leaves) -> int:
@@ -222,10 +239,10 @@ def _kept(name: str, value: Any) -> Any:
 
 
 def _says_more(value: Any) -> bool:
-    """Whether a plain array would lose its labels, its mask or its exactness."""
+    """Whether a plain array would lose its mask, its exactness, or pandas' labels and methods."""
     if isinstance(value, np.ndarray | np.generic):
         return isinstance(value, np.ma.MaskedArray)
-    return type(value) is Fraction or is_labelled(value)
+    return type(value) is Fraction or hasattr(type(value), "iloc")
 
 
 def _is_frame(value: object) -> bool:

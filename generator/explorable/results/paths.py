@@ -8,6 +8,7 @@ import numpy as np
 from explorable.errors import AuthorError, suggest
 from explorable.results.arrays import to_array
 from explorable.results.entries import Result, columns_of, entry_of, is_labelled
+from explorable.results.transfer import kind_of
 
 
 def pick(result: Result, path: Sequence[Any]) -> Any:
@@ -41,12 +42,32 @@ def follow(name: str, value: Any, steps: Sequence[Any]) -> Any:
     return value
 
 
+def reachable(
+    name: str, value: Any, indices: Sequence[Sequence[Any] | None], by_label: bool
+) -> tuple[Any, Any]:
+    """The values, and any labels, without what none of these indices can show."""
+    if by_label:
+        kept = value if indices[0] is None else value[value.index.isin(indices[0])]
+        return to_array(name, kept), to_array(name, list(kept.index))
+    array = np.array(to_array(name, value))
+    for axis, reached in enumerate(indices[: array.ndim]):
+        if reached is not None:
+            rows = np.moveaxis(array, axis, 0)
+            hidden = np.ones(len(rows), bool)
+            hidden[[i for i in reached if isinstance(i, int) and -len(rows) <= i < len(rows)]] = (
+                False
+            )
+            rows[hidden] = "" if kind_of(array) == "text" else 0
+    return array, None
+
+
 def reads_labels(value: Any, index: Any) -> bool:
-    """As in pandas, a number is a label where the labels are numbers; else it is a position."""
+    """As in pandas, except that among words or dates a whole number is a position."""
     if not is_labelled(value) or isinstance(index, slice):
         return False
-    numbered = value.index.get_level_values(0).to_numpy().dtype.kind in "iufb"
-    return numbered or not isinstance(index, int)
+    labels = value.index.get_level_values(0)
+    are_words = all(isinstance(label, str) or hasattr(label, "year") for label in labels)
+    return not (are_words and isinstance(index, int))
 
 
 def take_name(steps: list[Any], owner: str, kind: str, known: list[str]) -> str:

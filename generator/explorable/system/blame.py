@@ -40,12 +40,17 @@ def author_scopes() -> list[dict[str, Any]]:
     return [scope for scope in scopes if is_authors(str(scope.get("__file__")))]
 
 
+def authors_line() -> tuple[Path, int] | None:
+    """The innermost line of the author's that is running."""
+    frames = traceback.walk_stack(sys._getframe())
+    places = ((frame.f_code.co_filename, line) for frame, line in frames)
+    return next(((Path(file), line) for file, line in places if is_authors(file)), None)
+
+
 def insist(error: AuthorError) -> AuthorError:
     """Locate an error that is about to be raised, and see that `insisting` raises it too."""
-    for frame, line in traceback.walk_stack(sys._getframe()):
-        if is_authors(frame.f_code.co_filename):
-            _insisted.append(error.at(Path(frame.f_code.co_filename), line))
-            break
+    if place := authors_line():
+        _insisted.append(error.at(*place))
     return error
 
 

@@ -25,6 +25,7 @@ from explorable.protocol import (
     Resolved,
     Shipment,
 )
+from explorable.results.arrays import to_python
 from explorable.system.blame import blame
 from explorable.worker.payload import ship
 from explorable.worker.probes import probe, require_agreement
@@ -50,7 +51,7 @@ class Answers(Questions):
             experiments=[name for name, d in lab.definitions.items() if isinstance(d, Experiment)],
             charts=[name for name, d in lab.definitions.items() if isinstance(d, Chart)],
             constants={
-                name: value.item() if hasattr(value, "item") else value
+                name: to_python(value)
                 for name, value in scope.items()
                 if type(value) in (str, int, float, bool)
                 or isinstance(value, np.integer | np.floating | np.bool | np.str_)

@@ -23,6 +23,8 @@ P = ParamSpec("P")
 
 # Files in a lab's folder that are not its data. If the lab opens one, that is noticed anyway.
 _NOT_DATA = {".md", ".markdown", ".bib", ".py", ".pyc"}
+# Python and the C library read these where no hook sees it.
+_READ_BY_PYTHON = ("PYTHONPATH", "TZ", "LANG", "LC_ALL")
 
 
 class Lab:
@@ -156,4 +158,4 @@ def _surroundings(lab: Path, content: Path, cache: Cache) -> str:
     modules = [
         p for f in (lab.parent, content) for g in ("*.py", "*/__init__.py") for p in f.glob(g)
     ]
-    return digest(data, sorted(modules))
+    return digest(data, sorted(modules), [os.environ.get(name) for name in _READ_BY_PYTHON])

@@ -43,7 +43,11 @@ def require_agreement(lab: Runner, first: Findings, second: Findings) -> None:
     differing = [
         n for n in data.digests if second.data.get(f"{n.file}:{n.name}") != data.digests[n]
     ]
-    results = [name for name, found in first.results.items() if second.results.get(name) != found]
+    results = [
+        n
+        for n, found in second.results.items()
+        if first.results.get(n, found).coarse != found.coarse
+    ]
     if THIS_BUILD in lab.source.watcher.ledger:
         results = []  # The outside world may have changed between the two.
     # A single number or word that differs may be the time, which does no harm.

@@ -15,9 +15,9 @@ from explorable.formats import format_value
 from explorable.lab.definitions import Experiment
 from explorable.lab.runner import Runner
 from explorable.protocol import Key, Quote, Reference, Resolved
-from explorable.results.arrays import to_array
+from explorable.results.arrays import to_array, to_python
 from explorable.results.entries import Result, columns_of, entry_of, is_labelled
-from explorable.results.paths import follow, pick, reads_labels, take_name
+from explorable.results.paths import follow, pick, reachable, reads_labels, take_name
 from explorable.results.transfer import BYTES_AS_TEXT, encode
 
 # Up to this many, a baked value is tried at every combination of its own and its indices' settings.
@@ -66,13 +66,13 @@ class Lookup:
             raise AuthorError(
                 f"`{self.name}` has labels at only some settings.", "Index it with .iloc[…]."
             )
-        return np.asarray(to_array(self.name, follow(self.name, picked, indices))).tolist()
+        return to_python(to_array(self.name, follow(self.name, picked, indices)))
 
     def recipe(self) -> tuple[dict[str, Any], list[Quote]]:
         """For values.js, with the results that it reads; the first is this value's own."""
-        recipe, quotes = self._origin(self.path, self.default)
+        recipe, quotes = self._origin(labels=False)
         if self._by_label:
-            recipe["labels"], more = self._origin((*self.path, "index"), self.default.index)
+            recipe["labels"], more = self._origin(labels=True)
             quotes += more
         recipe["indices"] = []
         for index in self.indices:
@@ -87,27 +87,51 @@ class Lookup:
         index = first.value() if isinstance(first, Lookup) else first
         return first is not None and reads_labels(self.default, index)
 
-    def _origin(self, path: tuple[Any, ...], default: Any) -> tuple[dict[str, Any], list[Quote]]:
+    @functools.cached_property
+    def _reach(self) -> tuple[tuple[Any, ...] | None, ...]:
+        """For each index, every value that it takes, or None if there are too many to try."""
+
+        def values(index: "int | Lookup") -> tuple[Any, ...] | None:
+            if not isinstance(index, Lookup):
+                return (index,)
+            grid = Grid(index.controls)
+            sources = (p.source for p in index.parts if isinstance(p.source, Experiment))
+            if grid.size > limits.CALLED_SETTINGS or any(
+                self.lab.evaluator(s).replays for s in sources
+            ):
+                return None
+            return tuple(dict.fromkeys(index.value(grid.setting(at)) for at in range(grid.size)))
+
+        return tuple(map(values, self.indices))
+
+    def _origin(self, labels: bool) -> tuple[dict[str, Any], list[Quote]]:
         if self.source is None:
-            if (size := BYTES_AS_TEXT * np.size(default)) > limits.PAGE_BYTES:
+            if (size := BYTES_AS_TEXT * np.size(self.default)) > limits.PAGE_BYTES:
                 raise limits.page_too_large(size)
-            return {"constant": encode(to_array(self.name, default))}, []
+            picked = reachable(self.name, self.default, self._reach, self._by_label)
+            return {"constant": encode(picked[labels])}, []
         if not isinstance(self.source, Experiment):
             return {"control": self.name}, []
         # Of a baked result only what is picked is published, under a name of its own.
-        leaf = "/".join(path) if self.lab.evaluator(self.source).replays else f"#{digest(path)[:8]}"
+        leaf = (
+            "/".join(self.path)
+            if self.lab.evaluator(self.source).replays
+            else f"#{digest(self.path, self._reach, labels)[:8]}"
+        )
         key = Key.of(self.source.name, leaf)
-        known = tuple(index if isinstance(index, int) else None for index in self.indices)
-        return {"key": key}, [Quote(key, path, known)]
+        return {"key": key}, [Quote(key, self.path, self._reach, self._by_label, labels)]
 
 
 def resolve(lab: Runner, reference: Reference) -> Resolved:
     lookup = _lookup(lab, reference)
     if not lookup.controls:
-        return Resolved(lookup.value(), None)
+        is_series = hasattr(type(lookup.default), "iloc") and not lookup.indices
+        labels = list(map(_label, lookup.default.index)) if is_series else None
+        return Resolved(lookup.value(), None, labels=labels)
     value = lookup.value()
     recipe, quotes = lookup.recipe()
-    return Resolved(value, recipe, tuple(quotes), tuple(lookup.controls))
+    arrays = tuple(part.name for part in lookup.parts if part.path and part.indices)
+    return Resolved(value, recipe, tuple(quotes), tuple(lookup.controls), arrays=arrays)
 
 
 def check_everywhere(lab: Runner, reference: Reference, spec: str) -> None:
@@ -133,6 +157,10 @@ def check_everywhere(lab: Runner, reference: Reference, spec: str) -> None:
             if error.path is None:
                 error.cause = f"{error.cause.removesuffix('.')}{at(setting)}."
             raise
+
+
+def _label(label: Any) -> Any:
+    return label if type(label) in (str, int, float, bool) else str(label)
 
 
 def _picked(lookup: Lookup, result: Result) -> dict[str, Any]:
