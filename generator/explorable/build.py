@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorable.cache.dependencies import LINKED, WRITTEN, Ledger, state_of
+from explorable.cache.dependencies import LINKED, WRITTEN, Dependencies, state_of
 from explorable.cache.store import Cache, open_cache
 from explorable.errors import map_all
 from explorable.output.articles import SiteArticles, warm_up
@@ -35,7 +35,7 @@ def build(
     root: Path,
     use_cache: bool = True,
     single_file: bool = False,
-    read: Ledger | None = None,
+    read: Dependencies | None = None,
     trusting: bool = False,
 ) -> Built:
     """`read` is filled with what the build depended on, even if it fails.
@@ -52,7 +52,9 @@ def build(
     return built
 
 
-def _build_once(root: Path, cache: Cache, single_file: bool, read: Ledger, trusting: bool) -> Built:
+def _build_once(
+    root: Path, cache: Cache, single_file: bool, read: Dependencies, trusting: bool
+) -> Built:
     site = read_site(root, single_file, cache)
     theme = Theme(root, cache)
     articles = SiteArticles(site, theme, cache)
@@ -77,7 +79,7 @@ def audit(root: Path, use_cache: bool = True) -> Audits:
     return _with_each_lab(site, cache, lambda _, lab: lab.open(False) if lab else None, {})
 
 
-def _links_are_outdated(read: Ledger) -> bool:
+def _links_are_outdated(read: Dependencies) -> bool:
     """Whether a lab wrote a file after a page that links to it had read it."""
     written = (name.removeprefix(WRITTEN) for name in read if name.startswith(WRITTEN))
     linked = (LINKED + path for path in written if LINKED + path in read)
@@ -85,7 +87,7 @@ def _links_are_outdated(read: Ledger) -> bool:
 
 
 def _with_each_lab(
-    site: Site, cache: Cache, work: Callable[[list[Page], Lab | None], None], read: Ledger
+    site: Site, cache: Cache, work: Callable[[list[Page], Lab | None], None], read: Dependencies
 ) -> Audits:
     """Do the work and run the audits of each lab's pages, several labs at a time."""
     groups: dict[Path | None, list[Page]] = {}
@@ -102,7 +104,7 @@ def _with_each_lab(
             essay = min(pages, key=lambda page: page.path.stem != "index").name or "index"
             return [(essay, report) for report in lab.ask(Questions.audits)]
         finally:
-            read.update(lab.ledger)
+            read.update(lab.dependencies)
             lab.close()
 
     threads = ThreadPoolExecutor(CORES + 1)

@@ -52,7 +52,7 @@ class LabFile:
     source: str
     content: Path
     # A digest of the data files beside it and of the modules it could import.
-    surroundings: str
+    folder_digest: str
     cache: Cache
     environment: dict[str, str] = field(default_factory=dict)
     # In the process that runs a changed lab again, to see whether it repeats itself.
@@ -189,7 +189,7 @@ class AuditReport:
 
 
 @dataclass
-class Shipment:
+class Payload:
     """The results a page needs: what it reads at once, and pieces it loads when they are due."""
 
     experiments: dict[str, Any] = field(default_factory=dict)
@@ -221,7 +221,7 @@ class Questions(Protocol):
     def check(self, reference: Reference, spec: str) -> None:
         """Raises unless the value exists, and suits its format, at every setting."""
 
-    def ship(self, needs: Needs) -> Shipment: ...
+    def payload(self, needs: Needs) -> Payload: ...
 
     def chart(self, name: str) -> ChartReport: ...
 

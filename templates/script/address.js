@@ -64,24 +64,24 @@ function isOnScreen(id) {
 }
 
 // The fragment as this script last left it. Any other is a jump that `arrive` has yet to hear of.
-let settled = "";
+let writtenHash = "";
 let writtenSetting = "";
 
 function write() {
-  if (location.hash !== settled) return;
-  const [spelled, id] = [spelledSetting(), idIn(settled)];
+  if (location.hash !== writtenHash) return;
+  const [spelled, id] = [spelledSetting(), idIn(writtenHash)];
   // After a move somewhere else, a copied address should lead to the figure instead.
   const isLeft = spelled !== writtenSetting && !isOnScreen(id);
   const fragment = [spelled, isLeft ? "" : id].filter(Boolean).join("&");
   const hash = fragment && `#${fragment}`;
-  if (hash !== settled || !history.state?.visited) {
+  if (hash !== writtenHash || !history.state?.visited) {
     history.replaceState(
       { ...history.state, visited: true },
       "",
       location.href.split("#")[0] + hash,
     );
   }
-  [settled, writtenSetting] = [location.hash, spelled];
+  [writtenHash, writtenSetting] = [location.hash, spelled];
 }
 
 /** The figure that shows most of these controls: the link's own, or the next in its section.
@@ -130,7 +130,7 @@ function arrive(behavior) {
       return location.replace(`${location.href.split("#")[0]}#${id}`);
     }
   }
-  [settled, writtenSetting] = [hash, spelledSetting()];
+  [writtenHash, writtenSetting] = [hash, spelledSetting()];
   write();
 }
 

@@ -7,7 +7,7 @@ import { defaults, position, valuesOf } from "./setting.js";
 import { connectTooltip } from "./tooltip.js";
 
 // The width at which figures.css switches to the drawing made for phones.
-const NARROW = 400;
+const WIDEST_FOR_PHONES = 400;
 // Vega loads after this script, so that on a slow line the controls and numbers need not wait.
 const vegaLoaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 /** @type {typeof import("vega") | undefined} */
@@ -117,7 +117,7 @@ export class Chart {
     const { paddings, ratio, fluid } = this.data;
     this.sizedFor = this.width;
     if (!fluid) return;
-    const still = this.width > NARROW ? 0 : paddings.length - 1;
+    const still = this.width > WIDEST_FOR_PHONES ? 0 : paddings.length - 1;
     const [drawnLeft, top, right, bottom] = paddings[still];
     const left = Math.max(drawnLeft, this.axisWidth);
     view.signal("still", still);

@@ -6,7 +6,7 @@ import { rowsOf, withResults } from "./results.js";
 
 /** @typedef {import("./chart.js").Chart} Chart */
 
-// lab/trimming.py adds this column to keep a table's number of rows.
+// results/trim.py adds this column to keep a table's number of rows.
 const PLACEHOLDER = "_row";
 
 /** @param {unknown} value */

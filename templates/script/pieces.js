@@ -18,7 +18,7 @@ export async function loadPiece(name) {
   return new Response(stream).arrayBuffer();
 }
 
-/** Undoes shipping.py's packing: for each key, its array at each setting of the piece.
+/** Undoes results/transfer.py's packing: for each key, its array at each setting of the piece.
  * @param {ArrayBuffer} buffer @returns {Record<string, import("./data.js").Values[]>} */
 export function unpack(buffer) {
   const length = new DataView(buffer).getUint32(0, true);

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from explorable.preview.watcher import Watcher
+from explorable.preview.watcher import FileWatcher
 from running import processes_of, serving, until
 
 # Each says which process is stuck.
@@ -100,7 +100,7 @@ def test_the_watcher_sees_through_links_and_overlooks_scratch_files(project):
     links = {"folder": "../one", "file.md": "../page.md", "loop": ".", "self": "self"}
     for name, target in links.items():
         (content / name).symlink_to(target)
-    watcher = Watcher(project.root)
+    watcher = FileWatcher(project.root)
     watcher.add([str(project.root / "data.txt"), str(project.root / "later.txt")], float("inf"))
 
     def changes():

@@ -13,7 +13,7 @@ from explorable.errors import AuthorError
 from explorable.output import stand_in, writer
 from explorable.output.manifest import MANIFEST
 from explorable.output.writer import EDITS_FOLDER, check_output
-from explorable.system.output import Output, stamp_of
+from explorable.system.output import Output, checksum_of
 from projects import contents_of
 
 OLD = {"index.html": b"old", "gone/index.html": b"old", "same.css": b"same"}
@@ -255,7 +255,7 @@ def test_nothing_is_removed_through_a_link_or_outside(out, tmp_path):
     (out / "gone").rename(tmp_path / "moved")
     (out / "gone").symlink_to(tmp_path / "moved")
     write_site(out, NEW)
-    files = {"../moved/index.html": stamp_of(b"old").digest}
+    files = {"../moved/index.html": checksum_of(b"old").digest}
     (out / MANIFEST).write_text(json.dumps({"generator": "explorable", "files": files}))
     with pytest.raises(AuthorError, match="damaged"):
         write_site(out, NEW)
@@ -293,7 +293,7 @@ def test_what_version_0_2_left_behind_opens_whole(tmp_path):
         (folder / "CNAME").write_text("mine")
     staging.chmod(0o555)
     (old / "a.html").write_bytes(b"a")
-    files = {"a.html": stamp_of(b"a").digest}
+    files = {"a.html": checksum_of(b"a").digest}
     (old / MANIFEST).write_text(json.dumps({"generator": "explorable", "files": files}))
     write_site(tmp_path / "site", NEW)
     assert site_in(tmp_path / "site") == NEW | {"CNAME": b"mine"}

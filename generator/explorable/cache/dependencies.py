@@ -7,7 +7,7 @@ from pathlib import Path
 
 # Each thing depended on, with the state it was in. A name is an absolute path, whose state is a
 # digest of its content, or starts with one of the prefixes below.
-Ledger = dict[str, str]
+Dependencies = dict[str, str]
 
 # Whether a path is a file, a folder or absent: one that was tested for, and one that was written.
 TESTED, WRITTEN = "tested:", "written:"
@@ -63,16 +63,17 @@ def variable_state(name: str, environment: dict[str, str]) -> str:
     return digest(environment.get(name) if name else sorted(environment))
 
 
-def merge(ledger: Ledger, more: Ledger) -> None:
+def merge(dependencies: Dependencies, more: Dependencies) -> None:
     """A thing seen in two states was changed in mid-build, so the result matches neither."""
     for name, state in more.items():
-        if ledger.setdefault(name, state) != state:
-            ledger[name] = state if name.startswith(WRITTEN) else "changed"
+        if dependencies.setdefault(name, state) != state:
+            dependencies[name] = state if name.startswith(WRITTEN) else "changed"
 
 
-def paths_in(ledger: Ledger) -> set[str]:
+def paths_in(dependencies: Dependencies) -> set[str]:
     """The files and folders whose change calls for a new build."""
     names = (
-        name.removeprefix(TESTED).removeprefix(LINKED).removeprefix(MEASURED) for name in ledger
+        name.removeprefix(TESTED).removeprefix(LINKED).removeprefix(MEASURED)
+        for name in dependencies
     )
     return set(filter(os.path.isabs, names))

@@ -1,4 +1,4 @@
-"""Results kept between builds, each with a ledger of everything it was made from."""
+"""Results kept between builds, each with a list of everything it was made from."""
 
 import contextlib
 import hashlib
@@ -18,7 +18,7 @@ from typing import Any, Self, TypeVar
 from explorable.cache.dependencies import (
     KEPT,
     THIS_BUILD,
-    Ledger,
+    Dependencies,
     digest,
     merge,
     path_digest,
@@ -63,13 +63,13 @@ class Cache:
     def __init__(self, folder: Path, software: str) -> None:
         self.folder, self.software, self.build = folder, software, secrets.token_hex(8)
         # The present state of each thing that has been looked up, which is done once in a build.
-        self.seen: Ledger = {}
+        self.seen: Dependencies = {}
         self._in_use = {_INDEX, ".gitignore"}
         folder.mkdir(parents=True, exist_ok=True)
         (folder / ".gitignore").write_text("*\n")
         # The small entries, each as key, dependencies and value: the last build's, and this one's.
-        self._index: dict[Slot, tuple[object, Ledger, Any]] = self._read(_INDEX, None) or {}
-        self._used: dict[Slot, tuple[object, Ledger, Any]] = {}
+        self._index: dict[Slot, tuple[object, Dependencies, Any]] = self._read(_INDEX, None) or {}
+        self._used: dict[Slot, tuple[object, Dependencies, Any]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process gets only the files, since threads here are still adding to the rest."""
@@ -82,10 +82,12 @@ class Cache:
             self.seen[name] = state_of(name)
         return self.seen[name]
 
-    def is_current(self, ledger: Ledger) -> bool:
-        return all(n.startswith(KEPT) or self.current(n) == was for n, was in ledger.items())
+    def is_current(self, dependencies: Dependencies) -> bool:
+        return all(n.startswith(KEPT) or self.current(n) == was for n, was in dependencies.items())
 
-    def get(self, slot: Slot, key: object, ledger: Ledger, check: bool = True) -> tuple[Any] | None:
+    def get(
+        self, slot: Slot, key: object, dependencies: Dependencies, check: bool = True
+    ) -> tuple[Any] | None:
         """The stored value in a 1-tuple, if its key and all that it depended on are unchanged."""
         if slot.kind in SMALL:
             entry = self._used.get(slot) or self._index.get(slot)
@@ -97,31 +99,35 @@ class Cache:
             return None
         if slot.kind in SMALL:
             self._used[slot] = entry
-        merge(ledger, entry[1])
+        merge(dependencies, entry[1])
         self._keep(entry[1])
         return (entry[2],)
 
-    def put(self, slot: Slot, key: object, ledger: Ledger, value: object) -> None:
+    def put(self, slot: Slot, key: object, dependencies: Dependencies, value: object) -> None:
         if slot.kind in SMALL:
-            self._used[slot] = key, ledger, value
+            self._used[slot] = key, dependencies, value
         else:
-            ledger[KEPT + _file_name(slot).partition("-")[0]] = ""
-            self._write(_file_name(slot), key, (None, ledger, value))
-        self._keep(ledger)
+            dependencies[KEPT + _file_name(slot).partition("-")[0]] = ""
+            self._write(_file_name(slot), key, (None, dependencies, value))
+        self._keep(dependencies)
 
     def remember(
-        self, slot: Slot, key: object, ledger: Ledger, compute: Callable[[Ledger], T]
+        self,
+        slot: Slot,
+        key: object,
+        dependencies: Dependencies,
+        compute: Callable[[Dependencies], T],
     ) -> T:
-        """`compute` notes what it depends on in the ledger it is given; that joins `ledger`."""
-        if found := self.get(slot, key, ledger):
+        """`compute` notes what it depends on in the dict it is given; that joins `dependencies`."""
+        if found := self.get(slot, key, dependencies):
             stored: T = found[0]
             return stored
-        read: Ledger = {}
+        read: Dependencies = {}
         try:
             value = compute(read)
             self.put(slot, key, read, value)
         finally:
-            merge(ledger, read)
+            merge(dependencies, read)
         return value
 
     def __enter__(self) -> Self:
@@ -141,8 +147,10 @@ class Cache:
                     if group != "draft" or entry.stat().st_mtime < time.time() - 600:
                         os.unlink(entry)
 
-    def _keep(self, ledger: Ledger) -> None:
-        self._in_use.update(name.removeprefix(KEPT) for name in ledger if name.startswith(KEPT))
+    def _keep(self, dependencies: Dependencies) -> None:
+        self._in_use.update(
+            name.removeprefix(KEPT) for name in dependencies if name.startswith(KEPT)
+        )
 
     def _read(self, name: str, key: object) -> Any:
         try:

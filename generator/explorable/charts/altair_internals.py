@@ -1,4 +1,4 @@
-"""Every use of a part of Altair that it does not document. test_internals.py notices a move."""
+"""Every use of a part of Altair that it does not document. test_structure.py notices a move."""
 
 from collections.abc import Callable
 from pathlib import Path

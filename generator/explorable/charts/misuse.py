@@ -73,7 +73,7 @@ def refusing_misuse() -> Iterator[None]:
     try:
         yield
     except (TypeError, AttributeError) as failure:
-        if re.search(r"\b(StandIn|Parameter|[A-Z]\w+Expression)\b", str(failure)):
+        if re.search(r"\b(BoundParameter|Parameter|[A-Z]\w+Expression)\b", str(failure)):
             raise refusal(COMPUTED).with_traceback(failure.__traceback__) from None
         raise
 

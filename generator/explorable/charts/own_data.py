@@ -80,7 +80,7 @@ def trim_orders(spec: Spec, tables: Callable[[], list[Columns]]) -> None:
 
 
 def make_plain(spec: Spec, numeric: frozenset[str]) -> set[str]:
-    """Choose values as trimming.as_drawn does. Returns the columns whose integers became text."""
+    """Choose values as columns.as_drawn does. Returns the columns whose integers became text."""
     large = set()
 
     def plain(value: Any, column: str = "") -> Any:

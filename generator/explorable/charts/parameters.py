@@ -25,7 +25,7 @@ def identifier(text: str) -> str:
     return escaped.replace("/", "__")
 
 
-class StandIn(alt.Parameter):
+class BoundParameter(alt.Parameter):
     """A control or an entry. Altair's own parameter has every attribute and item, undefined."""
 
     # The names of a control's parts, such as a point's x and y.
@@ -52,8 +52,8 @@ class StandIn(alt.Parameter):
         return self.name  # Altair writes a list into an expression with repr.
 
 
-def stand_in(name: str, parts: Sequence[str] = ()) -> StandIn:
-    made = StandIn(name, param_type="variable")
+def stand_in(name: str, parts: Sequence[str] = ()) -> BoundParameter:
+    made = BoundParameter(name, param_type="variable")
     made.parts = parts
     return made
 

@@ -14,7 +14,7 @@ from explorable.protocol import ChartReport
 from explorable.style import CHART_FONT, chart_config
 
 # A phone's column. A wider panel is drawn at this width too, since shrunken text is illegible.
-NARROW, WIDEST_FOR_PHONES, TALLEST_PLOT = 328, 400, 430
+PHONE_WIDTH, WIDEST_FOR_PHONES, TALLEST_PLOT = 328, 400, 430
 _ORIGIN = re.compile(r'<g [^>]*transform="translate\(([-\d.e]+),([-\d.e]+)\)"')
 _PLOT = re.compile(r'<path class="background"[^>]* d="M[\d.,]+h([\d.]+)v([\d.]+)h')
 
@@ -63,7 +63,7 @@ def draw(chart: ChartReport, width: int) -> Drawing:
             width = min(width, int(spec["width"]) + legibility.AXIS_ROOM)
         if chart.equal_aspect:
             width = min(width, round(TALLEST_PLOT / chart.equal_aspect) + legibility.AXIS_ROOM)
-        widths = [width, NARROW] if width > WIDEST_FOR_PHONES else [width]
+        widths = [width, PHONE_WIDTH] if width > WIDEST_FOR_PHONES else [width]
         legibility.clip_marks(vega)
         legibility.wrap_title(vega, widths)
         legibility.fit_names(vega, chart, widths[-1])

@@ -14,7 +14,7 @@ from explorable.errors import AuthorError, AuthorErrors
 from explorable.lab.chain import Chain, affordable, can_replay
 from explorable.lab.definitions import Audit, Experiment, with_sources
 from explorable.lab.listing import listing
-from explorable.lab.pieces import Piece, piece_length, spread
+from explorable.lab.pieces import Piece, map_pieces, piece_length
 from explorable.lab.recorded import record
 from explorable.lab.runner import ChangedData, Runner
 from explorable.protocol import AuditReport, Key
@@ -126,7 +126,7 @@ def _tally(lab: Runner, audits: list[Audit], whole: bool) -> list[Tally]:
             )
 
     work = functools.partial(_tally_piece, audits, frozenset(called))
-    pieces = spread(lab, "audit", audits, work, grid.spans(length), watch)
+    pieces = map_pieces(lab, "audit", audits, work, grid.spans(length), watch)
     return [sum(column, Tally()) for column in zip(*pieces, strict=True)]
 
 

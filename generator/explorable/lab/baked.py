@@ -12,9 +12,9 @@ from explorable.controls.grid import Grid, at
 from explorable.errors import AuthorError
 from explorable.lab.definitions import Experiment
 from explorable.lab.evaluator import Evaluator, Need
-from explorable.lab.pieces import Piece, piece_length, spread
+from explorable.lab.pieces import Piece, map_pieces, piece_length
 from explorable.lab.runner import Runner
-from explorable.protocol import Key, Shipment
+from explorable.protocol import Key, Payload
 from explorable.results.entries import (
     Leaves,
     Result,
@@ -88,7 +88,7 @@ class Baked(Evaluator):
     def as_input(self, setting: Setting) -> tuple[Leaves, list[str]]:
         return self._as_input
 
-    def payload(self, need: Need, into: Shipment) -> dict[str, Any]:
+    def payload(self, need: Need, into: Payload) -> dict[str, Any]:
         lab, experiment, grid = self.lab, self.experiment, self.grid
         entries = set(map(entry_name, [*need.whole, *need.tables]))
 
@@ -175,7 +175,7 @@ class Baked(Evaluator):
             range(place, min(place + length, grid.size)) for place in range(0, grid.size, length)
         ]
         work = functools.partial(_bake_piece, experiment)
-        pieces = spread(lab, "bake", [experiment], work, spans, watch)
+        pieces = map_pieces(lab, "bake", [experiment], work, spans, watch)
         return [sharing_with(default, entries) for piece, _ in pieces for entries in piece]
 
 

@@ -17,7 +17,7 @@ from explorable.errors import AuthorError
 from explorable.formats import format_value
 from explorable.lab.chain import Chain, affordable
 from explorable.lab.definitions import Experiment
-from explorable.lab.pieces import Piece, piece_length, spread
+from explorable.lab.pieces import Piece, map_pieces, piece_length
 from explorable.lab.runner import Runner
 from explorable.live import Recording
 from explorable.live.agreement import TOLERANCE, errors
@@ -56,7 +56,7 @@ def compare(
     longest = _chain(lab, experiment, keys, default).batch_length()
     pieces = grid.runs(positions, min(longest, max(25, piece_length(len(positions)))))
     work = functools.partial(_compare_piece, experiment, keys, quotes)
-    for part in spread(lab, ("compare", keys, quotes), [experiment], work, pieces):
+    for part in map_pieces(lab, ("compare", keys, quotes), [experiment], work, pieces):
         total.compared += part.compared
         total.differing += part.differing
         total.complaint = total.complaint or part.complaint

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from explorable.controls.base import Setting
 from explorable.controls.grid import Grid
 from explorable.live import Recording
-from explorable.protocol import Quote, Shipment
+from explorable.protocol import Payload, Quote
 from explorable.results.entries import Leaves, Result
 from explorable.results.trim import Uses
 
@@ -60,5 +60,5 @@ class Evaluator(Protocol):
     def as_input(self, setting: Setting) -> tuple[Leaves, list[str]]:
         """For another's recording: the leaves that are constant, and the names of the rest."""
 
-    def payload(self, need: Need, into: Shipment) -> dict[str, Any]:
+    def payload(self, need: Need, into: Payload) -> dict[str, Any]:
         """The `Experiment` of templates/script/data.js. Its pieces go `into` the page's."""

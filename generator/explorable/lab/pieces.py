@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from explorable.cache.dependencies import Ledger, digest, merge
+from explorable.cache.dependencies import Dependencies, digest, merge
 from explorable.cache.kinds import Kind, Slot
 from explorable.lab.definitions import Definition
 from explorable.lab.runner import Runner
@@ -35,7 +35,7 @@ def piece_length(calls: int) -> int:
     return min(LONGEST_PIECE, max(1, calls // PIECES))
 
 
-def spread(
+def map_pieces(
     lab: Runner,
     what: object,
     users: Sequence[Definition],
@@ -51,9 +51,9 @@ def spread(
     owner = digest(what, [user.name for user in users], lab.cache_key(users))
     done: dict[int, T] = {}
     for number, piece in enumerate(pieces):
-        ledger = watcher.ledger
+        dependencies = watcher.dependencies
         with watcher.paused():
-            found = cache.get(Slot(Kind.PIECE, owner, piece), None, ledger)
+            found = cache.get(Slot(Kind.PIECE, owner, piece), None, dependencies)
         if found:
             watch(done.setdefault(number, found[0]))
     missing = {number: piece for number, piece in enumerate(pieces) if number not in done}
@@ -75,7 +75,9 @@ def spread(
             progress.update(len(pieces[number]))
 
     def save(number: int) -> None:
-        cache.put(Slot(Kind.PIECE, owner, missing.pop(number)), None, watcher.ledger, done[number])
+        cache.put(
+            Slot(Kind.PIECE, owner, missing.pop(number)), None, watcher.dependencies, done[number]
+        )
 
     def finish(number: int, value: T) -> None:
         note(number, value)
@@ -141,14 +143,14 @@ def _work_in_pool(
         owner,
         job,
     )
-    ledger = watcher.ledger
+    dependencies = watcher.dependencies
     with watcher.paused():
         pool = start_lab_pool(CORES)
         try:
             futures = {pool.submit(task, piece): number for number, piece in pieces.items()}
             for future in as_completed(futures):
                 if outcome := future.result():
-                    merge(ledger, outcome[1])
+                    merge(dependencies, outcome[1])
                     finish(futures[future], outcome[0])
         except BrokenProcessPool:
             raise users[0].error(
@@ -171,7 +173,7 @@ def _help(
     owner: str,
     job: bytes,
     piece: Piece,
-) -> tuple[Any, Ledger] | None:
+) -> tuple[Any, Dependencies] | None:
     try:
         if not _helping:
             _helping.append(lab := open_lab(file, stop_at))
@@ -185,6 +187,6 @@ def _help(
         with lab.leaving_data_alone(users):
             value = work(lab, piece)
         assert lab.source
-        return value, lab.source.watcher.ledger
+        return value, lab.source.watcher.dependencies
     except (Exception, SystemExit) as failure:
         raise blame(failure).at(file.path, 1) from None

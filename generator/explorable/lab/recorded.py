@@ -19,7 +19,7 @@ from explorable.lab.evaluator import Evaluator, Need
 from explorable.lab.pieces import Piece
 from explorable.lab.runner import Runner
 from explorable.live.agreement import TOLERANCE, errors
-from explorable.protocol import Key, Shipment
+from explorable.protocol import Key, Payload
 from explorable.results.entries import (
     Leaves,
     Result,
@@ -112,7 +112,7 @@ class Live(Evaluator):
                 columns[key][row] = found.get(key)
         return columns
 
-    def payload(self, need: Need, into: Shipment) -> dict[str, Any]:
+    def payload(self, need: Need, into: Payload) -> dict[str, Any]:
         lab, experiment, grid, choices = self.lab, self.experiment, self.grid, self.grid.choices
         whole = need.whole | {quote.key.leaf for quote in need.quotes}
         recordings, read = [], set(whole)

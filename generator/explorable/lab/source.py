@@ -52,7 +52,7 @@ class Source:
         names = vars(self.module)
         ours = [n for n in ("chart", "audit") if names.get(n) is getattr(definitions, n)]
         lines = [user.line for user in users if user.path == self.file.path]
-        return digest(self.file.path, self.file.surroundings, self.outline.digest(ours, lines))
+        return digest(self.file.path, self.file.folder_digest, self.outline.digest(ours, lines))
 
     def shared_data(self, first: SharedData | None) -> SharedData:
         for text in self.outline.texts():

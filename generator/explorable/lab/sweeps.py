@@ -12,7 +12,7 @@ from explorable.controls.grid import Grid
 from explorable.errors import AuthorError
 from explorable.lab.chain import Chain, affordable, can_replay
 from explorable.lab.definitions import Experiment, running, with_sources
-from explorable.lab.pieces import Piece, piece_length, spread
+from explorable.lab.pieces import Piece, map_pieces, piece_length
 from explorable.lab.recorded import evaluator_for
 from explorable.lab.runner import Runner
 from explorable.live import is_traced
@@ -45,7 +45,7 @@ def sweep(experiment: Experiment, /, **pinned: Any) -> Table:
         length = Chain(lab, experiment, keys, grid.default).batch_length()
     work = functools.partial(_sweep_piece, experiment, grid.pinned, names, frozenset(called))
     what = ("sweep", [(name, np.asarray(pin).tolist()) for name, pin in grid.pinned.items()])
-    pieces = spread(lab, what, [experiment], work, grid.spans(length))
+    pieces = map_pieces(lab, what, [experiment], work, grid.spans(length))
     names = [name for name in names if all(name in piece for piece in pieces)]
     entries = {name: np.concatenate([piece[name] for piece in pieces]) for name in names}
     return Table(_control_columns(grid) | entries)

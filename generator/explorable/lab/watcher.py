@@ -17,7 +17,7 @@ from explorable.cache.dependencies import (
     THIS_BUILD,
     VARIABLE,
     WRITTEN,
-    Ledger,
+    Dependencies,
     state_of,
     variable_state,
 )
@@ -47,7 +47,7 @@ class Watcher:
     """From its creation on, notes what this process reads. It cannot be undone."""
 
     def __init__(self, cache: Cache) -> None:
-        self._cache, self._ledger, self._paused = cache, Ledger(), False
+        self._cache, self._dependencies, self._paused = cache, Dependencies(), False
         self._environment = dict(os.environ)
         self._skipped = [cache.folder, Path("/proc"), Path("/sys"), Path("/dev")]
         self._seen: set[str] = set()
@@ -69,15 +69,15 @@ class Watcher:
         multiprocessing.process.BaseProcess.start = start_process  # type: ignore[method-assign, assignment]
 
     @property
-    def ledger(self) -> Ledger:
+    def dependencies(self) -> Dependencies:
         """Everything so far. Work done elsewhere is merged into it."""
         if not sys.modules.keys().isdisjoint(_DATABASES.split()):
             self.lose_sight("uses a database")
         with self.paused():
-            for name in self._ledger:
+            for name in self._dependencies:
                 if name.startswith(WRITTEN):  # As the lab left it, for it may be a temporary file.
-                    self._ledger[name] = state_of(name)
-        return self._ledger
+                    self._dependencies[name] = state_of(name)
+        return self._dependencies
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
@@ -97,7 +97,7 @@ class Watcher:
         self._seen.add(name)
         if is_authors(whole) and not any(map(Path(whole).is_relative_to, self._skipped)):
             with self.paused():
-                self._ledger.setdefault(name, state_of(name))
+                self._dependencies.setdefault(name, state_of(name))
 
     def suspect(self, text: str) -> None:
         """Compiled code can open a file unseen, but its path is usually written somewhere."""
@@ -137,15 +137,15 @@ class Watcher:
         if whole in self._guessed:  # So it is an output, such as a log.
             self._guessed.remove(whole)
             self._seen.remove(whole)
-            self._ledger.pop(whole, None)
+            self._dependencies.pop(whole, None)
         if truncates:
             self._seen.add(whole)  # Whatever is read back from it, this run made.
 
     def lose_sight(self, cause: str, place: tuple[Path, int] | None = None) -> None:
         """Nothing from now on may outlast this build. The author is told why, once."""
-        if self._paused or THIS_BUILD in self._ledger or in_library_import():
+        if self._paused or THIS_BUILD in self._dependencies or in_library_import():
             return
-        self._ledger[THIS_BUILD] = self._cache.build
+        self._dependencies[THIS_BUILD] = self._cache.build
         if place := place or authors_line():
             note = AuthorError(f"This {cause}, so every build runs the whole lab.", "", *place)
             print(note, file=sys.stderr)
@@ -169,8 +169,8 @@ class Watcher:
     def _watch_environment(self) -> None:
         def note(name: str) -> None:
             name = name.upper() if os.name == "nt" else name
-            if not (self._paused or VARIABLE + name in self._ledger or in_library_import()):
-                self._ledger[VARIABLE + name] = variable_state(name, self._environment)
+            if not (self._paused or VARIABLE + name in self._dependencies or in_library_import()):
+                self._dependencies[VARIABLE + name] = variable_state(name, self._environment)
 
         class Watched(type(os.environ)):  # type: ignore[misc]
             def __getitem__(self, name: str) -> Any:

@@ -3,7 +3,7 @@
 import functools
 from dataclasses import dataclass, replace
 
-from explorable.cache.dependencies import Ledger, digest, merge
+from explorable.cache.dependencies import Dependencies, digest, merge
 from explorable.cache.kinds import Kind, Slot
 from explorable.cache.store import Cache
 from explorable.errors import AuthorError, AuthorErrors, map_all
@@ -17,7 +17,7 @@ from explorable.worker.client import Lab
 PAGES_PER_PROCESS = 40
 
 # Mistakes are returned, not raised, so that one page's do not hide the next one's.
-_Outcome = tuple[Summary, Ledger] | AuthorError | AuthorErrors
+_Outcome = tuple[Summary, Dependencies] | AuthorError | AuthorErrors
 
 
 @dataclass(frozen=True)
@@ -32,24 +32,24 @@ class _Store:
         references = [(path.name, self.cache.current(str(path))) for path in page.bibliographies]
         return digest(self._site_key, page.digest, references, lab and lab.key)
 
-    def article(self, page: Page, lab: Lab | None, ledger: Ledger) -> Article:
-        def compute(read: Ledger) -> Article:
+    def article(self, page: Page, lab: Lab | None, dependencies: Dependencies) -> Article:
+        def compute(read: Dependencies) -> Article:
             from explorable.page.compose import compose  # A cached build renders nothing.
 
             article = compose(self.site, page, lab, self.theme, self.cache, read)
-            merge(read, lab.ledger if lab else {})
+            merge(read, lab.dependencies if lab else {})
             return replace(article, identity=digest(key, sorted(read.items())))
 
         key = self.key(page, lab)
-        return self.cache.remember(self.slot(page), key, ledger, compute)
+        return self.cache.remember(self.slot(page), key, dependencies, compute)
 
     def slot(self, page: Page) -> Slot:
         return Slot(Kind.ARTICLE, self.site.address(page.name))
 
     def summarize(self, page: Page, lab: Lab | None) -> _Outcome:
-        ledger: Ledger = {}
+        dependencies: Dependencies = {}
         try:
-            return self.article(page, lab, ledger).summary, ledger
+            return self.article(page, lab, dependencies).summary, dependencies
         except (AuthorError, AuthorErrors) as failure:
             return failure
 
@@ -103,8 +103,10 @@ class SiteArticles:
     def _note(self, lab: Lab | None, page: Page, outcome: _Outcome) -> None:
         if isinstance(outcome, Exception):
             raise outcome
-        summary, ledger = outcome
-        self._cache.put(Slot(Kind.SUMMARY, page.name), self._store.key(page, lab), ledger, summary)
+        summary, dependencies = outcome
+        self._cache.put(
+            Slot(Kind.SUMMARY, page.name), self._store.key(page, lab), dependencies, summary
+        )
         self.summaries[page.name] = summary
 
 

@@ -38,7 +38,7 @@ class Assets:
         names = ["licenses.txt", *sorted(scripts)]
         for name in names + [n for n in self._urls(self.stylesheet) if n in self.theme.paths]:
             fetch = self.theme.paths[name].read_bytes
-            output.promise(f"{THEME_FOLDER}/{name}", self.theme.stamp(name), fetch)
+            output.promise(f"{THEME_FOLDER}/{name}", self.theme.checksum(name), fetch)
         output.add(f"{THEME_FOLDER}/style.css", self.stylesheet.encode())
 
     def linked(self, article: Article, address: str) -> dict[str, object]:

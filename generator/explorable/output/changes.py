@@ -8,14 +8,14 @@ from pathlib import Path
 from explorable.cache.dependencies import path_digest
 from explorable.errors import AuthorError
 from explorable.output.manifest import Manifest, read_manifest
-from explorable.system.output import Output, stamp_of
+from explorable.system.output import Output, checksum_of
 
 
 class Changes:
     def __init__(self, out: Path, files: Output) -> None:
         self.out, self.before = out, read_manifest(out)
         self._is_link = functools.cache(lambda name: os.path.islink(f"{out}/{name}"))
-        built = {name: stamp.digest for name, stamp in files.stamps.items()}
+        built = {name: checksum.digest for name, checksum in files.checksums.items()}
         names = {*built, *self.before.files, *self.before.pending}
         found = {name: path_digest(f"{out}/{name}") for name in names}
         claimed = self.before.pending
@@ -59,7 +59,7 @@ class Changes:
             content = (self.out / name).read_bytes()
             unix = content.replace(b"\r\n", b"\n")
             forms = (content, unix, unix.replace(b"\n", b"\r\n"))
-            if all(stamp_of(form).digest != self.ours[name] for form in forms):
+            if all(checksum_of(form).digest != self.ours[name] for form in forms):
                 yield name, content
 
     def _is_plain_file(self, name: str) -> bool:

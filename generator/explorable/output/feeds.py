@@ -10,7 +10,7 @@ from explorable.cache.store import Cache
 from explorable.output.entry import Entry
 from explorable.sources.theme import Theme
 from explorable.style import PALETTE, with_fixed_colors
-from explorable.system.output import Output, stamp_of
+from explorable.system.output import Output, checksum_of
 
 
 def add_sharing_files(
@@ -28,10 +28,10 @@ def add_sharing_files(
 
     def add_card(address: str, svg: str) -> None:
         png = functools.cache(functools.partial(_png, svg))
-        stamp = cache.remember(
-            Slot(Kind.FILE_DIGEST, address), digest(svg), {}, lambda _: stamp_of(png())
+        checksum = cache.remember(
+            Slot(Kind.FILE_DIGEST, address), digest(svg), {}, lambda _: checksum_of(png())
         )
-        output.promise(address, stamp, png)
+        output.promise(address, checksum, png)
 
     for entry in entries:
         candidates = entries if entry is front else [entry]

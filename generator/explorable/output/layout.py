@@ -15,7 +15,7 @@ from explorable.protocol import AuditReport
 from explorable.sources.pages import Site, relative_url
 from explorable.sources.theme import Theme
 from explorable.style import fixed_colors
-from explorable.system.output import Output, stamp_of
+from explorable.system.output import Output, checksum_of
 
 
 class Publication:
@@ -43,21 +43,21 @@ class Publication:
         if self.site.config.url:
             add_sharing_files(self.output, self.front, self.essays, self.theme, self.cache)
         for entry in self.entries:
-            for name, stamp in entry.summary.stamps.items():
+            for name, checksum in entry.summary.checksums.items():
                 self.output.promise(
-                    name, stamp, functools.partial(entry.file, name), entry.page.path
+                    name, checksum, functools.partial(entry.file, name), entry.page.path
                 )
         return self.output
 
     def _add_page(self, template: str, entry: Entry, **others: list[Entry]) -> None:
         key = entry.summary.identity, [list(map(self._as_seen, group)) for group in others.values()]
         html = functools.cache(functools.partial(self._lay_out, template, entry, others))
-        stamp = self.cache.remember(
-            Slot(Kind.FILE_DIGEST, entry.address), key, {}, lambda _: stamp_of(html())
+        checksum = self.cache.remember(
+            Slot(Kind.FILE_DIGEST, entry.address), key, {}, lambda _: checksum_of(html())
         )
-        if stamp.size > limits.PAGE_BYTES:
-            raise limits.page_too_large(stamp.size).at(entry.page.path, 1)
-        self.output.promise(entry.address, stamp, html, entry.page.path)
+        if checksum.size > limits.PAGE_BYTES:
+            raise limits.page_too_large(checksum.size).at(entry.page.path, 1)
+        self.output.promise(entry.address, checksum, html, entry.page.path)
 
     def _as_seen(self, other: Entry) -> object:
         """What a layout can show of another page. A site's own layouts may show anything."""

@@ -13,7 +13,7 @@ from explorable.errors import AuthorError, short_path
 from explorable.output.changes import Changes, folders_of, would_overwrite
 from explorable.output.manifest import MANIFEST, Manifest
 from explorable.output.stand_in import StandIn, link_tree
-from explorable.system.output import Output, stamp_of
+from explorable.system.output import Output, checksum_of
 
 # Beside content/: copies of built files that someone had edited when a build replaced them.
 EDITS_FOLDER = ".explorable-edited"
@@ -68,7 +68,7 @@ def write_site(out: Path, files: Output, root: Path | None = None) -> list[str]:
 def _stage(path: Path, content: bytes) -> str:
     os.makedirs(path.parent, exist_ok=True)
     path.write_bytes(content)
-    return stamp_of(content).digest
+    return checksum_of(content).digest
 
 
 def _discard(folder: Path) -> None:
@@ -83,7 +83,7 @@ def _keep_edits(changes: Changes, folder: Path) -> list[str]:
     for name, content in changes.edited():
         _stage(folder / ".gitignore", b"*\n")
         copy = folder / name
-        _stage(copy.with_stem(f"{copy.stem}.{stamp_of(content).digest[:8]}"), content)
+        _stage(copy.with_stem(f"{copy.stem}.{checksum_of(content).digest[:8]}"), content)
         names.append(name)
     notice = f"Edited since the last build, so copied to {short_path(folder)} first"
     return [f"{notice}: {_listed(names)}."] if names else []

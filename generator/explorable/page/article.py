@@ -6,7 +6,7 @@ from typing import Any
 from explorable.controls.base import Control
 from explorable.prose.contract import Prose
 from explorable.protocol import Carried
-from explorable.system.output import Stamp
+from explorable.system.output import Checksum
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Summary:
     cross_links: list[CrossLink]
     # The theme's scripts that it needs.
     theme_scripts: list[str]
-    stamps: dict[str, Stamp]
+    checksums: dict[str, Checksum]
     # A digest of everything it was made from.
     identity: str
     # The data that is published with it, named for the author.

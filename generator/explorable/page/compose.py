@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from explorable.cache.dependencies import Ledger
+from explorable.cache.dependencies import Dependencies
 from explorable.cache.kinds import Kind, Slot
 from explorable.cache.store import Cache
-from explorable.charts.stills import NARROW
+from explorable.charts.stills import PHONE_WIDTH
 from explorable.controls.base import Control
 from explorable.errors import AuthorError, AuthorErrors, each_error, suggest
 from explorable.page.article import Article
@@ -20,11 +20,11 @@ from explorable.page.script_files import charts_file, piece_files
 from explorable.page.values import LabNames, ShownValues, fmt, plain
 from explorable.prose.contract import Block, Context, Prose
 from explorable.prose.render import render_prose
-from explorable.protocol import AuditReport, Questions, Shipment
+from explorable.protocol import AuditReport, Payload, Questions
 from explorable.sources.pages import Page, Site
 from explorable.sources.theme import Theme
 from explorable.style import TEXT_COLORS
-from explorable.system.output import stamp_of
+from explorable.system.output import checksum_of
 from explorable.worker.client import Lab
 
 # Stands for the audit list until the audits have run, which waits for the page to be sound.
@@ -32,7 +32,7 @@ _AUDITS_PLACE = "<!--audits-->"
 
 
 def compose(
-    site: Site, page: Page, lab: Lab | None, theme: Theme, cache: Cache, ledger: Ledger
+    site: Site, page: Page, lab: Lab | None, theme: Theme, cache: Cache, dependencies: Dependencies
 ) -> Article:
     errors: list[AuthorError] = []
     controls: dict[str, Control] = {}
@@ -42,7 +42,7 @@ def compose(
         errors = each_error(failure)
     values = ShownValues()
     figures = Figures(site, page, lab, values, theme, cache)
-    addresses = Addresses(site, page, None if errors else controls, cache, ledger)
+    addresses = Addresses(site, page, None if errors else controls, cache, dependencies)
     audits = Audits(lab, site.config.show_code)
     formulas = Slot(Kind.FORMULAS, page.name)
     context = Context(
@@ -54,21 +54,21 @@ def compose(
         macros=site.config.macros | page.front.macros,
         bibliographies=page.bibliographies,
         colors=[*TEXT_COLORS, *site.config.colors],
-        remember=lambda key, compute: cache.remember(formulas, key, ledger, lambda _: compute()),
+        remember=lambda key, compute: cache.remember(
+            formulas, key, dependencies, lambda _: compute()
+        ),
     )
     prose = _render(page, context, addresses, errors)
-    shipment = lab.ask(Questions.ship, needs_of(values, figures)) if lab else Shipment()
+    payload = lab.ask(Questions.payload, needs_of(values, figures)) if lab else Payload()
     body = prose.html
     if _AUDITS_PLACE in body:
         body = body.replace(
-            _AUDITS_PLACE, theme.render("audits.html", audits=audits.reports, replay=shipment)
+            _AUDITS_PLACE, theme.render("audits.html", audits=audits.reports, replay=payload)
         )
     untitled = page.name.split("/")[-1] or site.config.title
     drawings = [drawing for _, drawing in figures.charts]
     scripts = charts_file([drawing.dataflow.json for drawing in drawings])
-    files = (
-        addresses.files | figures.files | scripts | piece_files(shipment.pieces | figures.pieces)
-    )
+    files = addresses.files | figures.files | scripts | piece_files(payload.pieces | figures.pieces)
     whole = any(drawing.dataflow.needs_whole_vega for drawing in drawings)
     labels = [still.svg for drawing in drawings for still in drawing.stills]
     labels += [control.label or name for name, control in controls.items()]
@@ -81,12 +81,14 @@ def compose(
         ids=prose.ids,
         cross_links=addresses.cross_links,
         theme_scripts=["page.js", *["vega-whole.js" if whole else "vega.js"] * bool(drawings)],
-        stamps={} if site.single_file else {name: stamp_of(file) for name, file in files.items()},
+        checksums={}
+        if site.single_file
+        else {name: checksum_of(file) for name, file in files.items()},
         identity="",
-        carried=carried(shipment, values, figures, addresses.files),
+        carried=carried(payload, values, figures, addresses.files),
         prose=prose,
         html=body,
-        data=page_data(controls, shipment, values, figures),
+        data=page_data(controls, payload, values, figures),
         fonts=fonts_used(body, page.body, "".join(labels)),
         files=files,
         scripts=list(files if site.single_file else scripts),
@@ -118,7 +120,7 @@ def _picture(page: Page, lab: Lab | None, figures: Figures) -> str:
     if page.front.picture not in (known := lab.contents().charts):
         remedy = suggest(page.front.picture, known)
         raise AuthorError("`picture` names no chart.", remedy, page.path, page.lines["picture"])
-    return figures.drawn(page.front.picture, NARROW)[1].stills[-1].svg
+    return figures.drawn(page.front.picture, PHONE_WIDTH)[1].stills[-1].svg
 
 
 class Audits:

@@ -81,7 +81,9 @@ class Figures:
             )
         key = digest(chart.spec, chart.rows, chart.equal_aspect)
         slot = Slot(Kind.DRAWING, (self.lab.file.path, name, width))
-        return chart, self.cache.remember(slot, key, self.lab.ledger, lambda _: draw(chart, width))
+        return chart, self.cache.remember(
+            slot, key, self.lab.dependencies, lambda _: draw(chart, width)
+        )
 
     def _render(
         self,

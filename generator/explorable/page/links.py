@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from explorable import limits
-from explorable.cache.dependencies import LINKED, TESTED, Ledger
+from explorable.cache.dependencies import LINKED, TESTED, Dependencies
 from explorable.cache.store import Cache
 from explorable.controls.base import Control
 from explorable.errors import AuthorError, map_all, suggest
@@ -66,11 +66,11 @@ class Addresses:
         page: Page,
         controls: Mapping[str, Control] | None,
         cache: Cache,
-        ledger: Ledger,
+        dependencies: Dependencies,
     ) -> None:
         """`controls` is None when the lab is broken, and links that set them cannot be judged."""
         self.site, self.page, self.controls = site, page, controls
-        self.cache, self.ledger = cache, ledger
+        self.cache, self.dependencies = cache, dependencies
         self.files: dict[str, bytes] = {}
         self.cross_links: list[CrossLink] = []
         self.outside: dict[str, int] = {}
@@ -120,7 +120,7 @@ class Addresses:
         )
         if not is_markdown(path.name) and not path.is_dir():
             # A file of this name comes first, so one that appears later changes the link.
-            self.ledger[f"{TESTED}{path}"] = self.cache.current(f"{TESTED}{path}")
+            self.dependencies[f"{TESTED}{path}"] = self.cache.current(f"{TESTED}{path}")
             if path.is_file():
                 return None
         return name if name in self.site.names else None
@@ -156,5 +156,5 @@ class Addresses:
                 f"`{written}` is over the limit of {limits.FILE_BYTES / 1e6:.0f} MB.",
                 "Host it elsewhere and link to it.",
             )
-        self.ledger[f"{LINKED}{path}"] = self.cache.current(f"{LINKED}{path}")
+        self.dependencies[f"{LINKED}{path}"] = self.cache.current(f"{LINKED}{path}")
         return path.read_bytes()

@@ -7,7 +7,7 @@ from explorable.charts.stills import Drawing
 from explorable.controls.base import Control
 from explorable.page.figures import Figures
 from explorable.page.values import ShownValues
-from explorable.protocol import Carried, ChartReport, Needs, Shipment
+from explorable.protocol import Carried, ChartReport, Needs, Payload
 
 
 def needs_of(values: ShownValues, figures: Figures) -> Needs:
@@ -18,9 +18,9 @@ def needs_of(values: ShownValues, figures: Figures) -> Needs:
 
 
 def carried(
-    shipment: Shipment, values: ShownValues, figures: Figures, linked: Iterable[str]
+    payload: Payload, values: ShownValues, figures: Figures, linked: Iterable[str]
 ) -> Carried:
-    found = {what: list(whose) for what, whose in shipment.carried.items()}
+    found = {what: list(whose) for what, whose in payload.carried.items()}
     for chart, _ in figures.charts:
         for table in chart.spec.get("datasets", {}).values():
             rows = (
@@ -35,13 +35,13 @@ def carried(
 
 
 def page_data(
-    controls: dict[str, Control], shipment: Shipment, values: ShownValues, figures: Figures
+    controls: dict[str, Control], payload: Payload, values: ShownValues, figures: Figures
 ) -> dict[str, Any]:
     if not (values.recipes or figures.charts):
         return {}
     return {
         "controls": {name: _control_data(control) for name, control in controls.items()},
-        "experiments": shipment.experiments,
+        "experiments": payload.experiments,
         "values": values.recipes,
         "charts": [_chart_data(*pair) for pair in figures.charts],
     }

@@ -3,7 +3,7 @@
 import base64
 import json
 
-from explorable.system.output import stamp_of
+from explorable.system.output import checksum_of
 
 # Folders that start with `_` hold no pages, so no page can collide with it.
 DATA_FOLDER = "_data"
@@ -21,4 +21,4 @@ def piece_files(pieces: dict[str, bytes]) -> dict[str, bytes]:
 def charts_file(dataflows: list[str]) -> dict[str, bytes]:
     """A page's charts, apart from its HTML, which then shows sooner. Each is read as it starts."""
     script = f"self.explorableCharts={json.dumps(dataflows)}".encode()
-    return {f"{DATA_FOLDER}/{stamp_of(script).digest[:16]}.js": script} if dataflows else {}
+    return {f"{DATA_FOLDER}/{checksum_of(script).digest[:16]}.js": script} if dataflows else {}

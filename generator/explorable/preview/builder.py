@@ -5,10 +5,10 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from explorable.cache.dependencies import Ledger, paths_in
+from explorable.cache.dependencies import Dependencies, paths_in
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.system.failures import explain
-from explorable.system.output import Stamp
+from explorable.system.output import Checksum
 from explorable.system.processes import relax_collector, start_pool, stop_pool
 
 
@@ -17,7 +17,7 @@ class Outcome:
     error: str = ""
     # After any failure but an author's mistake, parts of the build may still be running.
     is_tidy: bool = True
-    stamps: dict[str, Stamp] = field(default_factory=dict)
+    checksums: dict[str, Checksum] = field(default_factory=dict)
     # The files that differ from the last good build's.
     changed: dict[str, bytes] = field(default_factory=dict)
     # The files and folders that it depended on, even if it failed.
@@ -29,7 +29,7 @@ class Builder:
         self._root = root
         self._pool: ProcessPoolExecutor | None = None
 
-    def start(self, known: dict[str, Stamp]) -> Future[Outcome]:
+    def start(self, known: dict[str, Checksum]) -> Future[Outcome]:
         self._pool = self._pool or start_pool(1, then=relax_collector)
         try:
             return self._pool.submit(_build, self._root, known)
@@ -53,16 +53,18 @@ class Builder:
             self._pool = None
 
 
-def _build(root: Path, known: dict[str, Stamp]) -> Outcome:
+def _build(root: Path, known: dict[str, Checksum]) -> Outcome:
     from explorable.build import build
 
-    ledger: Ledger = {}
+    dependencies: Dependencies = {}
     try:
         # The first good build runs every lab; later ones only those in which a change shows.
-        output = build(root, read=ledger, trusting=bool(known)).files
-        changed = {name: output[name] for name in output if output.stamps[name] != known.get(name)}
-        outcome = Outcome(stamps=output.stamps, changed=changed)
+        output = build(root, read=dependencies, trusting=bool(known)).files
+        changed = {
+            name: output[name] for name in output if output.checksums[name] != known.get(name)
+        }
+        outcome = Outcome(checksums=output.checksums, changed=changed)
     except BaseException as failure:
         outcome = Outcome(explain(failure), isinstance(failure, AuthorError | AuthorErrors))
-    outcome.read = sorted(paths_in(dict(ledger)))
+    outcome.read = sorted(paths_in(dict(dependencies)))
     return outcome

@@ -12,7 +12,7 @@ from explorable.errors import AuthorError
 from explorable.preview.builder import Builder
 from explorable.preview.saves import Saves
 from explorable.preview.server import LOOPBACK, Server
-from explorable.preview.watcher import Watcher
+from explorable.preview.watcher import FileWatcher
 from explorable.sources.pages import require_content
 from explorable.system.lab_writes import open_log
 
@@ -35,7 +35,7 @@ def serve(root: Path, port: int) -> None:
     threading.Thread(target=server.serve_forever, daemon=True).start()
     click.echo(f"Serving http://{LOOPBACK}:{server.server_port}/")
     with open_log() as log:
-        builder, watcher, saves = Builder(root), Watcher(root), Saves(root, log)
+        builder, watcher, saves = Builder(root), FileWatcher(root), Saves(root, log)
         while True:
             saved = _build(server, builder, watcher, saves)
             was_idle = not saved
@@ -45,10 +45,10 @@ def serve(root: Path, port: int) -> None:
             saves.note_rebuild(saved, was_idle)
 
 
-def _build(server: Server, builder: Builder, watcher: Watcher, saves: Saves) -> set[str]:
+def _build(server: Server, builder: Builder, watcher: FileWatcher, saves: Saves) -> set[str]:
     """Build and show the site, unless a save cancels that. Returns what was saved meanwhile."""
     started, date = time.monotonic(), time.time()
-    build = builder.start(server.stamps)
+    build = builder.start(server.checksums)
     build.add_done_callback(lambda _: watcher.wake.set())
     saved: set[str] = set()
     cancel_at = math.inf

@@ -16,7 +16,7 @@ from urllib.parse import quote, unquote, urlsplit
 from explorable.cache.dependencies import digest
 from explorable.preview.builder import Outcome
 from explorable.system.files import DEFAULT_THEME, read_text
-from explorable.system.output import Stamp
+from explorable.system.output import Checksum
 
 LOOPBACK = "127.0.0.1"
 _HTML = "text/html; charset=utf-8"
@@ -35,7 +35,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self, port: int) -> None:
         super().__init__((LOOPBACK, port), _Handler)
         self.files: dict[str, bytes] = {}
-        self.stamps: dict[str, Stamp] = {}
+        self.checksums: dict[str, Checksum] = {}
         self.error = ""
         # Empty until the first build is over.
         self.version = ""
@@ -53,11 +53,11 @@ class Server(ThreadingHTTPServer):
             self.changed.notify_all()
 
     def show(self, outcome: Outcome) -> None:
-        stamps = self.stamps if outcome.error else outcome.stamps
+        checksums = self.checksums if outcome.error else outcome.checksums
         with self.changed:
-            if (stamps, outcome.error) != (self.stamps, self.error):
+            if (checksums, outcome.error) != (self.checksums, self.error):
                 files = self.files | outcome.changed
-                self.files, self.stamps = {name: files[name] for name in stamps}, stamps
+                self.files, self.checksums = {name: files[name] for name in checksums}, checksums
                 self.error, self.version = outcome.error, str(time.time_ns())
                 self.addition = self._addition()
             self.is_building = False
@@ -65,7 +65,7 @@ class Server(ThreadingHTTPServer):
 
     def _addition(self) -> bytes:
         """What each page is served with, to show errors and to follow the builds."""
-        others = [item for item in self.stamps.items() if not item[0].endswith("index.html")]
+        others = [item for item in self.checksums.items() if not item[0].endswith("index.html")]
         parts = {
             "error": html.escape(self.error),
             "version": self.version,

@@ -16,7 +16,7 @@ _POLL_SECONDS = 0.2
 _POLL_SHARE = 0.02
 
 
-class Watcher:
+class FileWatcher:
     """Sees through links, and outlasts a folder that is replaced, as system watches do not."""
 
     def __init__(self, root: Path) -> None:

@@ -6,7 +6,7 @@ from itertools import islice
 from markdown.util import BLOCK_LEVEL_ELEMENTS
 
 from explorable.prose import text_limits
-from explorable.prose.pieces import TOKEN, Formula, Page, Value
+from explorable.prose.pieces import TOKEN, Draft, Formula, LiveValue
 
 _MARK = re.compile(r"""<[^<>]*+>|[*_~`\[<>&'"\\{|\ufdd0]|--|\.\.\.""")
 # Python-Markdown also rereads a run of spaces from each one of them.
@@ -25,13 +25,13 @@ _ENCLOSING = set(BLOCK_LEVEL_ELEMENTS) - {"p", "li", "dd", "dt", "tr", "td", "th
 _SPLIT = "Split the page, or link to the data as a file."
 
 
-def check_length(page: Page) -> None:
+def check_length(page: Draft) -> None:
     if len(page.text) > text_limits.CHARACTERS:
         line = page.first_line + page.text.count("\n", 0, text_limits.CHARACTERS)
         page.abandon(line, f"This page is over {text_limits.CHARACTERS:,} characters.", _SPLIT)
 
 
-def check_size(text: str, page: Page) -> None:
+def check_size(text: str, page: Draft) -> None:
     """Of shielded text, in which a loop may have repeated any piece."""
     for pattern, limit, things in _COUNTED:
         if excess := next(islice(pattern.finditer(text), limit, None), None):
@@ -40,7 +40,9 @@ def check_size(text: str, page: Page) -> None:
     size, formulas = len(text), 0
     for token in TOKEN.finditer(text):
         piece = page.piece(token[0])
-        size += len(piece.span.text if isinstance(piece, Value) else piece.source) - len(token[0])
+        size += len(piece.span.text if isinstance(piece, LiveValue) else piece.source) - len(
+            token[0]
+        )
         formulas += isinstance(piece, Formula)
         if formulas > text_limits.FORMULAS:
             page.abandon(
@@ -51,7 +53,7 @@ def check_size(text: str, page: Page) -> None:
         page.abandon(page.line_near(text, len(text) // 2), cause, _SPLIT)
 
 
-def check_nesting(text: str, page: Page) -> None:
+def check_nesting(text: str, page: Draft) -> None:
     """Of regularized text, where each level of a list or call-out is four spaces."""
     if deep := _TOO_INDENTED.search(text):
         page.too_deep(page.line_near(text, deep.end()), "Lists, quotes and call-outs")
@@ -66,7 +68,7 @@ def check_nesting(text: str, page: Page) -> None:
                 page.too_deep(page.line_near(text, tag.start()), "HTML elements")
 
 
-def check_paragraph(text: str, page: Page) -> None:
+def check_paragraph(text: str, page: Draft) -> None:
     """Or a heading, a list's item or a table's cell: the time for one grows with its square."""
     limit = text_limits.MARKS_PER_PARAGRAPH
     if len(text) > limit and next(islice(_MARK_OR_SPACE.finditer(text), limit, None), None):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from explorable.errors import AuthorError, suggest
 from explorable.prose.contract import Context
-from explorable.prose.pieces import TOKEN, Inline, Mention, Page, escape
+from explorable.prose.pieces import TOKEN, Draft, Inline, Mention, escape
 
 if TYPE_CHECKING:
     from explorable.prose.bibliography import Work
@@ -26,7 +26,7 @@ _LOCATOR = re.compile(r"(?:pp?|ch|chap|sec|fig|eq|thm|vol)\.[^\ufdd0]*|§[^\ufdd
 CROSS_REFERENCE = ("fig:", "eq:")
 
 
-def mark_brackets(text: str, page: Page) -> str:
+def mark_brackets(text: str, page: Draft) -> str:
     """Rewrite `[see @a, p. 3; -@b]` as text in parentheses around bracketed mentions."""
 
     def bracket(match: re.Match[str]) -> str:
@@ -55,7 +55,7 @@ def mark_brackets(text: str, page: Page) -> str:
 
 
 class Citations:
-    def __init__(self, page: Page, context: Context) -> None:
+    def __init__(self, page: Draft, context: Context) -> None:
         self.page, self.paths = page, context.bibliographies
         self.cited: dict[str, Work] = {}
 

@@ -6,26 +6,26 @@ import textwrap
 from explorable.prose import text_limits
 from explorable.prose.bounds import check_nesting
 from explorable.prose.citations import CROSS_REFERENCE, Citations, mark_brackets
+from explorable.prose.containers import regularize
 from explorable.prose.contract import Context
 from explorable.prose.equations import Labels
 from explorable.prose.headings import without_links
 from explorable.prose.links import Links
 from explorable.prose.markup import Converter, code_html
-from explorable.prose.nesting import regularize
 from explorable.prose.notes import Notes
 from explorable.prose.pieces import (
     TOKEN,
     Code,
+    CrossReference,
+    Draft,
     Figure,
     Formula,
     Inline,
+    LiveValue,
     Mention,
     NoteMark,
-    Page,
     Piece,
-    Reference,
     Shielded,
-    Value,
     attributes_html,
     escape,
 )
@@ -37,7 +37,7 @@ _LINK = re.compile(r"<a\s[^<>]*>(?:[^<]++|<(?!/?a[\s>]))*+</a>")
 
 
 class Document:
-    def __init__(self, page: Page, context: Context, links: Links) -> None:
+    def __init__(self, page: Draft, context: Context, links: Links) -> None:
         self.page, self.links = page, links
         self.converter = Converter(page)
         self.labels = Labels()
@@ -133,14 +133,14 @@ class Document:
                 return piece.html
             case Code():
                 return code_html(piece)
-            case Value(span=span) if span.attributes:
+            case LiveValue(span=span) if span.attributes:
                 return f"<span{attributes_html(dict(span.attributes))}>{escape(span.text)}</span>"
-            case Value():
+            case LiveValue():
                 return escape(piece.span.text)
             case Figure():
                 caption, number, id = self.figures[token]
                 return piece.block.render(self.fill(caption).strip(), number, id)
-            case Reference():
+            case CrossReference():
                 return self.cross_reference(piece.label, piece.command)
             case Mention() if self.is_cross_reference(piece):
                 return self.cross_reference(piece.key, "autoref")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from html import unescape
 
 from explorable.prose.contract import Heading
-from explorable.prose.pieces import TOKEN, Figure, Page, escape, text_of
+from explorable.prose.pieces import TOKEN, Draft, Figure, escape, text_of
 
 _HEADING_OR_TOKEN = re.compile(
     rf"<h(?P<level>[1-6])(?P<attributes>(?:\s[^<>]*)?)>"
@@ -36,7 +36,7 @@ def slug(text: str) -> str:
 
 
 def name_headings(
-    html: str, page: Page, taken: set[str], fill: Callable[[str], str]
+    html: str, page: Draft, taken: set[str], fill: Callable[[str], str]
 ) -> tuple[str, list[Heading]]:
     """Give each heading an id that is not `taken`, and list them with those that blocks bring."""
     headings = []

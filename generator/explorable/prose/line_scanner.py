@@ -5,8 +5,8 @@ import textwrap
 from collections import defaultdict
 
 from explorable.prose import comments, foreign
+from explorable.prose.containers import ITEM, Nesting, split_quotes
 from explorable.prose.delimiters import Closers
-from explorable.prose.nesting import ITEM, Nesting, split_quotes
 from explorable.prose.pieces import Code, Formula, Hidden, Mistake, Piece
 
 _FENCE = re.compile(r"(`{3,}+(?!.*`)|~{3,}+)[ \t]*(\{?)(\.?)([\w+#-]*)")

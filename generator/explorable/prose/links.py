@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from explorable.errors import suggest
 from explorable.prose.contract import Context
-from explorable.prose.pieces import TOKEN, Page, Piece, Tag, attributes_html, escape
+from explorable.prose.pieces import TOKEN, Draft, Piece, Tag, attributes_html, escape
 
 _TAG = re.compile(r"""<([a-zA-Z][\w-]*+)((?:[^<>"']++|"[^"]*+"|'[^']*+')*+)>""")
 _ATTRIBUTE = re.compile(r"""(?<!\s)\s++([\w:-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""")
@@ -18,7 +18,7 @@ _ENTITY = re.compile(r"&#?\w+;")
 
 
 class Links:
-    def __init__(self, page: Page, context: Context, parts: Sequence[str | Piece]) -> None:
+    def __init__(self, page: Draft, context: Context, parts: Sequence[str | Piece]) -> None:
         self.page, self.context = page, context
         self.fragments: list[tuple[str, int]] = []
         # Markdown keeps no positions, so note where each address stands, outside code.

@@ -23,7 +23,7 @@ from markdown.util import AtomicString
 from pymdownx import details, saneheaders, tabbed
 
 from explorable.prose.bounds import check_paragraph
-from explorable.prose.pieces import TOKEN, Code, Figure, Formula, Page, escape
+from explorable.prose.pieces import TOKEN, Code, Draft, Figure, Formula, escape
 
 _INLINE_MARK = re.compile(r"""[*_~`\[<>&'"\\]|--|\.\.\.|  \n""")
 _PARAGRAPH = re.compile(r"(<p(?: [^<>]*)?>)((?:[^<]++|<(?!/?p[ >]))*+)</p>")
@@ -50,7 +50,7 @@ class _BracketedSpan(InlineProcessor):
 class _PlainText(Treeprocessor):
     """Checks each text's size, and spares some thirty searches where no pattern could match."""
 
-    page: Page
+    page: Draft
 
     def run(self, root: Element) -> None:
         for element in root.iter():
@@ -91,7 +91,7 @@ class _Reader(threading.local):
         span = _BracketedSpan(r"\[((?:[^\[\]]|\[[^\[\]]*+\])*+)\]\{:? ?([.#][^{}\n]*+)\}")
         self.markdown.inlinePatterns.register(span, "bracketed_span", 175)
 
-    def convert(self, text: str, page: Page) -> str:
+    def convert(self, text: str, page: Draft) -> str:
         self.plain_text.page = page
         if "~" in text and not self.strikes:
             from pymdownx import tilde  # Slow to set up, and seldom used.
@@ -111,7 +111,7 @@ _reader = _Reader()
 class Converter:
     """Converts a page's body, captions and notes, which share their link definitions."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Draft) -> None:
         self.page = page
         _reader.markdown.reset()
         _reader.markdown.parser.state.clear()  # An abandoned page may have left it inside a list.

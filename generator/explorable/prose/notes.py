@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from explorable.errors import AuthorError, suggest
-from explorable.prose.nesting import regularize
-from explorable.prose.pieces import TOKEN, Abandoned, Formula, NoteMark, Page, Piece, Tag
+from explorable.prose.containers import regularize
+from explorable.prose.pieces import TOKEN, Abandoned, Draft, Formula, NoteMark, Piece, Tag
 
 _DEFINITION = re.compile(rf" {{0,3}}({TOKEN.pattern}):[ \t]*(.*)")
 
@@ -22,7 +22,7 @@ class Note:
 
 
 class Notes:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Draft) -> None:
         self.page = page
         self.defined: dict[str, Note] = {}
         self.used: list[Note] = []
@@ -64,14 +64,14 @@ class Notes:
         return items and f"{opening}{items}</ol></section>"
 
 
-def without_unused_values(parts: Sequence[str | Piece], page: Page) -> Sequence[str | Piece]:
+def without_unused_values(parts: Sequence[str | Piece], page: Draft) -> Sequence[str | Piece]:
     """Before Jinja runs: a value in a note that is left out would still bring its data along."""
     marks = Counter(part.name for part in parts if isinstance(part, NoteMark))
     tags = "".join(part.source for part in parts if isinstance(part, Tag))
     unused = {name for name, count in marks.items() if count == 1 and f"[^{name}]" not in tags}
     if not unused:
         return parts
-    scratch = Page(page.path, page.text, page.first_line)
+    scratch = Draft(page.path, page.text, page.first_line)
     text = "".join(part if isinstance(part, str) else scratch.token(part) for part in parts)
     notes, dropped = Notes(scratch), set()
     # This page reports the same mistakes later, when it reads its notes in earnest.

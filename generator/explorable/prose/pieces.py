@@ -60,7 +60,7 @@ class Formula(Piece, frozen=True):
         return cls(source, line, re.sub(f"[{MARKS}]", "\ufffd", tex), display, tail)
 
 
-class Reference(Piece, frozen=True):
+class CrossReference(Piece, frozen=True):
     r"""`\ref{label}` and its relatives, outside a formula."""
 
     command: str
@@ -80,7 +80,7 @@ class NoteMark(Piece, frozen=True):
     name: str
 
 
-class Value(Piece, frozen=True):
+class LiveValue(Piece, frozen=True):
     span: Span
 
 
@@ -96,7 +96,7 @@ class Abandoned(BaseException):
     """Ends the work on a page. It is no Exception, since those are noted and the work goes on."""
 
 
-class Page:
+class Draft:
     """One page's pieces, and the mistakes found so far."""
 
     def __init__(self, path: Path, text: str, first_line: int) -> None:
@@ -117,7 +117,7 @@ class Page:
 
         def spell(match: re.Match[str]) -> str:
             match piece := self.piece(match[0]):
-                case Value():
+                case LiveValue():
                     return piece.span.text
                 case Inline():
                     return text_of(piece.html)

@@ -14,7 +14,7 @@ from explorable.prose.document import Document
 from explorable.prose.headings import ids_in, name_headings
 from explorable.prose.links import Links
 from explorable.prose.notes import without_unused_values
-from explorable.prose.pieces import Abandoned, Formula, Page, escape, text_of
+from explorable.prose.pieces import Abandoned, Draft, Formula, escape, text_of
 from explorable.prose.scanner import scan
 from explorable.prose.template import run_template
 
@@ -27,14 +27,14 @@ def render_prose(
     text: str, path: Path, first_line: int, context: Context, fields: Mapping[str, tuple[str, int]]
 ) -> Prose:
     """Render a page's body and its one-line `fields`, or raise AuthorErrors with every mistake."""
-    page = Page(path, text, first_line)
+    page = Draft(path, text, first_line)
     try:
         return _render(page, context, fields)
     except Abandoned:
         raise AuthorErrors(page.errors) from None
 
 
-def _render(page: Page, context: Context, fields: Mapping[str, tuple[str, int]]) -> Prose:
+def _render(page: Draft, context: Context, fields: Mapping[str, tuple[str, int]]) -> Prose:
     check_length(page)
     parts = without_unused_values(scan(page.text, page.first_line), page)
     links = Links(page, context, parts)
@@ -70,7 +70,7 @@ def _render(page: Page, context: Context, fields: Mapping[str, tuple[str, int]])
     return Prose(document.fill(body), notes, references, headings, frozenset(taken), title, typeset)
 
 
-def _shield_field(text: str, line: int, page: Page) -> str:
+def _shield_field(text: str, line: int, page: Draft) -> str:
     """Plain text as HTML, with a token for each `$formula$`."""
     html = ""
     for index, part in enumerate(split_math(text)):
@@ -83,7 +83,7 @@ def _shield_field(text: str, line: int, page: Page) -> str:
     return html
 
 
-def _check_unique(ids: Sequence[str], page: Page) -> None:
+def _check_unique(ids: Sequence[str], page: Draft) -> None:
     """Refuse an id that the author wrote and that something else has too."""
     for id, count in Counter(ids).items():
         written = rf"""(?:\{{:? ?#|\bid=["']?){re.escape(id)}(?![\w:-])"""

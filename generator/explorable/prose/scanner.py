@@ -11,13 +11,13 @@ from explorable.prose.delimiters import dollar_math_end
 from explorable.prose.line_scanner import Found, LineScanner
 from explorable.prose.pieces import (
     MARKS,
+    CrossReference,
     Formula,
     Hidden,
     Inline,
     Mention,
     NoteMark,
     Piece,
-    Reference,
     Tag,
     escape,
 )
@@ -186,7 +186,9 @@ class Scanner(LineScanner):
         return Formula.written(source, line, self.unquoted(source), display=False), end
 
     def reference(self, match: re.Match[str]) -> Found:
-        return Reference(*self.place(*match.span()), match["command"], match["label"]), match.end()
+        return CrossReference(
+            *self.place(*match.span()), match["command"], match["label"]
+        ), match.end()
 
     def equation_attribute(self, match: re.Match[str]) -> Found:
         return foreign.equation_attribute(*self.place(*match.span()), match["id"]), match.end()

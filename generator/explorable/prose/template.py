@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from explorable.errors import AuthorError, AuthorErrors, suggest
 from explorable.prose import guards
 from explorable.prose.contract import Context, Span
-from explorable.prose.metering import Meter
-from explorable.prose.pieces import TOKEN, Figure, Formula, Page, Piece, Shielded, Tag, Value
-from explorable.prose.template_source import DELIMITERS, Source, fill_values
+from explorable.prose.meter import Meter
+from explorable.prose.pieces import TOKEN, Draft, Figure, Formula, LiveValue, Piece, Shielded, Tag
+from explorable.prose.template_source import DELIMITERS, TemplateSource, fill_values
 
 
 class _AlreadyReportedError(Exception):
@@ -47,7 +47,7 @@ def _on_plain(
 
 
 class _Environment(guards.GuardedEnvironment):
-    def __init__(self, page: Page, context: Context, source: Source) -> None:
+    def __init__(self, page: Draft, context: Context, source: TemplateSource) -> None:
         super().__init__(undefined=jinja2.StrictUndefined, optimized=False, **DELIMITERS)
         self.page, self.context, self.source = page, context, source
         tables: list[dict[str, Any]] = [self.filters, self.tests]
@@ -95,7 +95,7 @@ class _Environment(guards.GuardedEnvironment):
         if isinstance(value, Shielded):
             return value
         shown = self.context.show(value)
-        kind: Callable[..., Piece] = Value if isinstance(shown, Span) else Figure
+        kind: Callable[..., Piece] = LiveValue if isinstance(shown, Span) else Figure
         return self.page.token(kind(tag.source, tag.line, shown))
 
     def explain(self, error: Exception, tag: Tag) -> AuthorError:
@@ -127,7 +127,9 @@ class _Environment(guards.GuardedEnvironment):
         assert isinstance(formula, Formula)
         tokens = caller().split(",")
         for token in tokens:
-            if token and not (TOKEN.fullmatch(token) and isinstance(self.page.piece(token), Value)):
+            if token and not (
+                TOKEN.fullmatch(token) and isinstance(self.page.piece(token), LiveValue)
+            ):
                 raise AuthorError(r"`\val` takes a number or a word.", "Move this out of the math.")
         return Shielded(self.page.token(replace(formula, tex=fill_values(formula.tex, tokens))))
 
@@ -152,9 +154,9 @@ class _Environment(guards.GuardedEnvironment):
             known.update({name: lambda *_, **__: _Failed() for name, _ in unknown})
 
 
-def run_template(parts: Sequence[str | Piece], page: Page, context: Context) -> str:
+def run_template(parts: Sequence[str | Piece], page: Draft, context: Context) -> str:
     """Markdown with a token for each piece, and for each value and figure that Jinja gave."""
-    source = Source(parts, page, context.names)
+    source = TemplateSource(parts, page, context.names)
     if not source.tags:
         return source.text()
     environment = _Environment(page, context, source)

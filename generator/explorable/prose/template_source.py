@@ -10,7 +10,7 @@ from jinja2 import TemplateSyntaxError
 
 from explorable.prose import tex, text_limits
 from explorable.prose.guards import UNCLOSED_BLOCK
-from explorable.prose.pieces import MARKS, Formula, Hidden, Mistake, Page, Piece, Tag
+from explorable.prose.pieces import MARKS, Draft, Formula, Hidden, Mistake, Piece, Tag
 
 # Jinja sees only the tags that the scanner found, because no other text can hold these marks.
 DELIMITERS: dict[str, Any] = {
@@ -27,7 +27,7 @@ _ASSIGNED = re.compile(r"\{%[-+]?\s*(?:set|for)\s+([\w\s,]+?)(?:=|\bin\b|-?%\})"
 _CONTINUATION = re.compile(r"\{%[-+]?\s*(?:end|else|elif)")
 
 
-def shield(parts: Sequence[str | Piece], page: Page) -> str:
+def shield(parts: Sequence[str | Piece], page: Draft) -> str:
     """The parts as Markdown with tokens, for text in which Jinja does not run."""
     return "".join(part if isinstance(part, str) else _token(part, page) for part in parts)
 
@@ -40,7 +40,7 @@ def fill_values(formula: str, tokens: Sequence[str]) -> str:
     return filled + formula[position:]
 
 
-def _token(piece: Piece, page: Page) -> str:
+def _token(piece: Piece, page: Draft) -> str:
     if isinstance(piece, Mistake):
         page.report(piece.line, piece.cause, piece.remedy)
     return "" if isinstance(piece, Mistake | Hidden) else page.token(piece)
@@ -70,9 +70,9 @@ def _without_tag_lines(parts: Sequence[str | Piece]) -> list[str | Piece]:
     return result[1:]
 
 
-class Source:
+class TemplateSource:
     def __init__(
-        self, parts: Sequence[str | Piece], page: Page, names: Mapping[str, object]
+        self, parts: Sequence[str | Piece], page: Draft, names: Mapping[str, object]
     ) -> None:
         self.page = page
         self.chunks: list[str] = []

@@ -10,7 +10,7 @@ from explorable.prose import tex, text_limits
 from explorable.prose.colors import encode_colors, paint
 from explorable.prose.contract import Context, Span
 from explorable.prose.equations import Equation, Labels, Numbering
-from explorable.prose.pieces import TOKEN, Formula, Page, Value, attributes_html, escape
+from explorable.prose.pieces import TOKEN, Draft, Formula, LiveValue, attributes_html, escape
 from explorable.system import javascript
 
 _RENDER = r"""(jobs, macros, limit) => {
@@ -68,7 +68,7 @@ class _Job:
 class Typesetter:
     """Takes formulas in reading order, and typesets them once every label is known."""
 
-    def __init__(self, page: Page, context: Context, labels: Labels) -> None:
+    def __init__(self, page: Draft, context: Context, labels: Labels) -> None:
         self.page, self.context, self.labels = page, context, labels
         self.numbering = Numbering()
         self.jobs: list[_Job] = []
@@ -98,7 +98,7 @@ class Typesetter:
 
     def stand_in(self, token: re.Match[str]) -> str:
         value = self.page.piece(token[0])
-        assert isinstance(value, Value)
+        assert isinstance(value, LiveValue)
         digest = hashlib.sha256(repr((len(self.values), value.span)).encode()).hexdigest()
         digits = f"{int(digest, 16) % 10**24:024}"
         self.values[digits] = value.span

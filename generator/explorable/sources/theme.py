@@ -10,7 +10,7 @@ from explorable.cache.kinds import Kind, Slot
 from explorable.cache.store import Cache
 from explorable.errors import AuthorError
 from explorable.system.files import DEFAULT_THEME, files_under, read_text
-from explorable.system.output import Stamp
+from explorable.system.output import Checksum
 
 if TYPE_CHECKING:
     import jinja2
@@ -36,8 +36,8 @@ class Theme:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_environment"}
 
-    def stamp(self, name: str) -> Stamp:
-        return Stamp(self._cache.current(str(self.paths[name])), self.paths[name].stat().st_size)
+    def checksum(self, name: str) -> Checksum:
+        return Checksum(self._cache.current(str(self.paths[name])), self.paths[name].stat().st_size)
 
     def under(self, folder: str) -> dict[str, Path]:
         return {name: self.paths[name] for name in sorted(self.paths) if name.startswith(folder)}

@@ -8,33 +8,33 @@ from typing import NamedTuple
 from explorable.errors import AuthorError
 
 
-class Stamp(NamedTuple):
+class Checksum(NamedTuple):
     digest: str
     size: int
 
 
-def stamp_of(content: bytes) -> Stamp:
-    return Stamp(hashlib.sha256(content).hexdigest(), len(content))
+def checksum_of(content: bytes) -> Checksum:
+    return Checksum(hashlib.sha256(content).hexdigest(), len(content))
 
 
 class Output(Mapping[str, bytes]):
     def __init__(self, files: Mapping[str, bytes] | None = None) -> None:
-        self.stamps: dict[str, Stamp] = {}
+        self.checksums: dict[str, Checksum] = {}
         self._fetchers: dict[str, Callable[[], bytes]] = {}
         for name, content in (files or {}).items():
             self.add(name, content)
 
     @property
     def size(self) -> int:
-        return sum(stamp.size for stamp in self.stamps.values())
+        return sum(checksum.size for checksum in self.checksums.values())
 
     def add(self, name: str, content: bytes) -> None:
-        self.promise(name, stamp_of(content), lambda: content)
+        self.promise(name, checksum_of(content), lambda: content)
 
     def promise(
-        self, name: str, stamp: Stamp, fetch: Callable[[], bytes], source: Path | None = None
+        self, name: str, checksum: Checksum, fetch: Callable[[], bytes], source: Path | None = None
     ) -> None:
-        if self.stamps.setdefault(name, stamp) != stamp:
+        if self.checksums.setdefault(name, checksum) != checksum:
             cause = f"Two different files would be published as `{name}`."
             raise AuthorError(cause, "Rename the one this page links to.", source)
         self._fetchers[name] = fetch
@@ -43,7 +43,7 @@ class Output(Mapping[str, bytes]):
         return self._fetchers[name]()
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.stamps)
+        return iter(self.checksums)
 
     def __len__(self) -> int:
-        return len(self.stamps)
+        return len(self.checksums)

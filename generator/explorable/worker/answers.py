@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from explorable.cache.dependencies import Ledger
+from explorable.cache.dependencies import Dependencies
 from explorable.charts.export import standalone
 from explorable.charts.report import chart_report
 from explorable.errors import AuthorError, AuthorErrors
@@ -20,14 +20,14 @@ from explorable.protocol import (
     Findings,
     LabFile,
     Needs,
+    Payload,
     Questions,
     Reference,
     Resolved,
-    Shipment,
 )
 from explorable.results.arrays import to_python
 from explorable.system.blame import blame
-from explorable.worker.payload import ship
+from explorable.worker.payload import page_payload
 from explorable.worker.probes import probe, require_agreement
 from explorable.worker.references import check_everywhere, resolve
 
@@ -67,8 +67,8 @@ class Answers(Questions):
     def check(self, reference: Reference, spec: str) -> None:
         check_everywhere(self.lab, reference, spec)
 
-    def ship(self, needs: Needs) -> Shipment:
-        return ship(self.lab, list(map(self.chart, needs.charts)), needs.quotes)
+    def payload(self, needs: Needs) -> Payload:
+        return page_payload(self.lab, list(map(self.chart, needs.charts)), needs.quotes)
 
     def chart(self, name: str) -> ChartReport:
         return chart_report(self.lab, self.lab.definitions[name])
@@ -80,7 +80,7 @@ class Answers(Questions):
         return standalone(self.lab, list(map(self.chart, names)), colors)
 
 
-def answer(file: LabFile, question: str, arguments: tuple[Any, ...]) -> tuple[Any, Ledger]:
+def answer(file: LabFile, question: str, arguments: tuple[Any, ...]) -> tuple[Any, Dependencies]:
     """The answer or the mistake, and all that the lab has depended on so far."""
     try:
         lab = running.get() or open_lab(file)
@@ -93,6 +93,6 @@ def answer(file: LabFile, question: str, arguments: tuple[Any, ...]) -> tuple[An
         if outcome.path is None and not isinstance(failure, AuthorError):
             raise  # No line of the author's is involved, so the fault is the generator's.
     opened = running.get()
-    return outcome, opened.source.watcher.ledger if isinstance(
+    return outcome, opened.source.watcher.dependencies if isinstance(
         opened, Runner
     ) and opened.source else {}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from explorable.cache.dependencies import Ledger, digest, merge
+from explorable.cache.dependencies import Dependencies, digest, merge
 from explorable.cache.kinds import Kind, Slot
 from explorable.cache.store import Cache
 from explorable.errors import AuthorError, AuthorErrors
@@ -30,11 +30,11 @@ _READ_BY_PYTHON = ("PYTHONPATH", "TZ", "LANG", "LC_ALL")
 class Lab:
     def __init__(self, path: Path, content: Path, cache: Cache) -> None:
         self.file = LabFile(
-            path, read_text(path), content, _surroundings(path, content, cache), cache
+            path, read_text(path), content, _folder_digest(path, content, cache), cache
         )
         # Once it is open, this changes with anything that is known to affect an answer.
-        self.key = digest(self.file.source, self.file.surroundings)
-        self.ledger: Ledger = {}
+        self.key = digest(self.file.source, self.file.folder_digest)
+        self.dependencies: Dependencies = {}
         self._process: ProcessPoolExecutor | None = None
         self._broken: AuthorError | AuthorErrors | None = None
         self._lock = threading.RLock()
@@ -45,16 +45,16 @@ class Lab:
         `meanwhile` is called while a changed lab starts. A mistake is kept for the first question.
         """
         cache, slot = self.file.cache, self._slot(Questions.findings)
-        before = cache.get(slot, self.key, self.ledger) if trusting else None
+        before = cache.get(slot, self.key, self.dependencies) if trusting else None
         try:
             if not before:
                 self._process = start_lab_pool(1)
                 if not cache.get(slot, self.key, {}, check=False):
                     meanwhile()
-                read: Ledger = {}
+                read: Dependencies = {}
                 before = (self._findings(read),)
                 cache.put(slot, self.key, read, before[0])
-                merge(self.ledger, read)
+                merge(self.dependencies, read)
             self.key = digest(self.key, before[0])
             self.contents()
         except (AuthorError, AuthorErrors) as error:
@@ -69,7 +69,7 @@ class Lab:
                 raise self._broken
             slot = self._slot(question, given)
             answer: T = self.file.cache.remember(
-                slot, self.key, self.ledger, lambda read: self._ask(question, given, read)
+                slot, self.key, self.dependencies, lambda read: self._ask(question, given, read)
             )
             return answer
 
@@ -85,10 +85,10 @@ class Lab:
     def _slot(self, question: Callable[..., Any], given: tuple[Any, ...] = ()) -> Slot:
         return Slot(Kind.ANSWER, (self.file.path, question.__name__, given))
 
-    def _findings(self, read: Ledger) -> Findings:
+    def _findings(self, read: Dependencies) -> Findings:
         first: Findings = self._ask(Questions.findings, (), read)
 
-        def confirm(_: Ledger) -> None:
+        def confirm(_: Dependencies) -> None:
             other = start_lab_pool(1)
             try:
                 second = self._send(other, Questions.findings, (), {})
@@ -100,7 +100,7 @@ class Lab:
         self.file.cache.remember(self._slot(Questions.agreement), key, read, confirm)
         return first
 
-    def _ask(self, question: Callable[..., Any], given: tuple[Any, ...], read: Ledger) -> Any:
+    def _ask(self, question: Callable[..., Any], given: tuple[Any, ...], read: Dependencies) -> Any:
         self._process = self._process or start_lab_pool(1)
         return self._send(self._process, question, given, read)
 
@@ -109,7 +109,7 @@ class Lab:
         process: "ProcessPoolExecutor",
         question: Callable[..., Any],
         given: tuple[Any, ...],
-        read: Ledger,
+        read: Dependencies,
     ) -> Any:
         from concurrent.futures.process import BrokenProcessPool
 
@@ -127,7 +127,9 @@ class Lab:
             raise self._broken from None
         merge(read, depended_on)
         if isinstance(outcome, AuthorError | AuthorErrors):
-            merge(self.ledger, depended_on)  # The preview must watch these for the correction.
+            merge(
+                self.dependencies, depended_on
+            )  # The preview must watch these for the correction.
             raise outcome
         return outcome
 
@@ -139,7 +141,7 @@ def _answer(file: LabFile, question: str, given: tuple[Any, ...]) -> Any:
     return answer(file, question, given)
 
 
-def _surroundings(lab: Path, content: Path, cache: Cache) -> str:
+def _folder_digest(lab: Path, content: Path, cache: Cache) -> str:
     """Its data files, which compiled code could open unseen, and the modules it could import."""
     data, folders = [], [lab.parent]
     while folders:

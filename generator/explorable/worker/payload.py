@@ -3,11 +3,11 @@
 from explorable.lab.definitions import with_sources
 from explorable.lab.evaluator import Need
 from explorable.lab.runner import Runner
-from explorable.protocol import ChartReport, Quote, Shipment, keys_among
+from explorable.protocol import ChartReport, Payload, Quote, keys_among
 
 
-def ship(lab: Runner, charts: list[ChartReport], quotes: list[Quote]) -> Shipment:
-    shipment = Shipment()
+def page_payload(lab: Runner, charts: list[ChartReport], quotes: list[Quote]) -> Payload:
+    payload = Payload()
     wanted = {key for chart in charts for key in keys_among(chart.signals.values())}
     uses = [pair for chart in charts for pair in chart.uses.items()]
     keys = [*wanted, *(key for key, _ in uses), *(quote.key for quote in quotes)]
@@ -23,7 +23,7 @@ def ship(lab: Runner, charts: list[ChartReport], quotes: list[Quote]) -> Shipmen
         for key, use in (pair for pair in uses if pair[0].experiment == name):
             need.tables.setdefault(key.leaf, []).append(use)
         if any(need):
-            packed = lab.evaluator(experiment).payload(need, shipment)
+            packed = lab.evaluator(experiment).payload(need, payload)
             wanted.update(k for v in packed.get("variants", []) for k in keys_among(v["inputs"]))
-            shipment.experiments[name] = packed | {"controls": list(experiment.grid.free)}
-    return shipment
+            payload.experiments[name] = packed | {"controls": list(experiment.grid.free)}
+    return payload

@@ -48,7 +48,7 @@ def require_agreement(lab: Runner, first: Findings, second: Findings) -> None:
         for n, found in second.results.items()
         if first.results.get(n, found).coarse != found.coarse
     ]
-    if THIS_BUILD in lab.source.watcher.ledger:
+    if THIS_BUILD in lab.source.watcher.dependencies:
         results = []  # The outside world may have changed between the two.
     # A single number or word that differs may be the time, which does no harm.
     bulk = [name for name in differing if not is_scalar(data.value(name))]

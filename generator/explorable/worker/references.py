@@ -171,7 +171,7 @@ def _picked(lookup: Lookup, result: Result) -> dict[str, Any]:
 
 
 def _lookup(lab: Runner, reference: Reference) -> Lookup:
-    steps = [_settled(lab, step) for step in reference.path]
+    steps = [_looked_up(lab, step) for step in reference.path]
     experiment = lab.definitions.get(reference.root)
     if not isinstance(experiment, Experiment):
         control = lab.controls()[reference.root]
@@ -202,10 +202,10 @@ def _lookup(lab: Runner, reference: Reference) -> Lookup:
     return Lookup(lab, source, name, tuple(path), pick(result, path), _indices(name, steps))
 
 
-def _settled(lab: Runner, step: Any) -> Any:
+def _looked_up(lab: Runner, step: Any) -> Any:
     """With each reference in it looked up, and replaced by its value if no control affects that."""
     if isinstance(step, tuple):
-        return tuple(_settled(lab, part) for part in step)
+        return tuple(_looked_up(lab, part) for part in step)
     if not isinstance(step, Reference):
         return step
     lookup = _lookup(lab, step)

@@ -1,5 +1,5 @@
 // Vega throws away a mark's items, and their SVG elements, when its rows are replaced. For marks
-// that page/dataflow.py gives this key, the old items take the new rows instead, in order.
+// that charts/dataflow.py gives this key, the old items take the new rows instead, in order.
 import { datajoin as DataJoin } from "vega-encode";
 import { accessor } from "vega-util";
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
-from explorable.prose.pieces import TOKEN, Code, Figure, NoteMark, Page
+from explorable.prose.pieces import TOKEN, Code, Draft, Figure, NoteMark
 
 Kind = Literal["bullets", "numbers", "block"]
 
@@ -74,7 +74,7 @@ def _opened_by(text: str, depth: int) -> Kind | None:
     return "block" if is_note or _CALL_OUT_OR_DEFINITION.match(text) else None
 
 
-def regularize(text: str, page: Page) -> str:
+def regularize(text: str, page: Draft) -> str:
     """Give shielded text the four-column indents and blank lines that Python-Markdown demands."""
     nestings: defaultdict[int, Nesting] = defaultdict(Nesting)
     lines = text.split("\n")
@@ -109,7 +109,7 @@ def regularize(text: str, page: Page) -> str:
     return "\n".join(result)
 
 
-def _with_note_marks(line: str, page: Page) -> str:
+def _with_note_marks(line: str, page: Draft) -> str:
     def spell(token: re.Match[str]) -> str:
         return "[^note]" if isinstance(page.piece(token[0]), NoteMark) else token[0]
 

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from explorable.prose import text_limits
 from explorable.prose.guards import HIDDEN_ARGUMENTS, OPERATORS, RECURSIVE, namespace_contents
-from explorable.prose.pieces import Page
+from explorable.prose.pieces import Draft
 
 _SIZE_PER_STEP = 100
 # These take as long for a long list as for a short one.
@@ -18,7 +18,7 @@ _REMEDY = "Look for a loop or a macro without an end, or compute this in lab.py.
 
 
 class Meter:
-    def __init__(self, page: Page, plain: Callable[[Any], Any]) -> None:
+    def __init__(self, page: Draft, plain: Callable[[Any], Any]) -> None:
         self.page, self._plain = page, plain
         # Of the tag that is running.
         self.line = 1
