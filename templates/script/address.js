@@ -2,7 +2,7 @@
 
 import { all, prefersStillness } from "./data.js";
 import { controlsIn } from "./inputs.js";
-import { axesOf, defaults, onChange, placeOf, set, setting, valueAt } from "./setting.js";
+import { axesOf, controlOf, defaults, onChange, set, setting } from "./setting.js";
 
 // Safari refuses more than a hundred address changes in ten seconds.
 const WRITE_EVERY_MS = 120;
@@ -25,12 +25,7 @@ function parse(hash) {
     if (!Object.hasOwn(setting, name)) continue;
     const axes = axesOf(name);
     const parts = axes.length > 1 ? text.split(",") : [text];
-    const indices = axes.map((axis, n) => {
-      if (axis.labels) return axis.labels.indexOf(parts[n]);
-      const place = placeOf(axis, parts[n]?.trim() ? Number(parts[n]) : NaN);
-      const index = Math.round(place) + 0;
-      return Math.abs(place - index) < 1e-6 && index < axis.size ? index : -1;
-    });
+    const indices = axes.map((axis, n) => controlOf(axis).fromLink(axis, parts[n] ?? ""));
     if (parts.length === axes.length && indices.every((i) => i >= 0)) named[name] = indices;
   }
   return named;
@@ -48,10 +43,9 @@ function spelledSetting() {
   const start = defaults();
   const moved = Object.keys(setting).filter((name) => `${setting[name]}` !== `${start[name]}`);
   const pairs = moved.map((name) => {
-    const values = axesOf(name).map((axis, n) => {
-      const index = setting[name][n];
-      return encodeURIComponent(axis.labels?.[index] ?? valueAt(axis, index));
-    });
+    const values = axesOf(name).map((axis, n) =>
+      encodeURIComponent(controlOf(axis).toLink(axis, setting[name][n])),
+    );
     return `${encodeURIComponent(name)}=${values}`;
   });
   return pairs.join("&");

@@ -4,8 +4,9 @@
  * @typedef {"float" | "int" | "bool" | "text"} Kind
  * @typedef {{kind: Kind, shape: number[], data: ArrayLike<any>}} Values An array in C order.
  * @typedef {Record<string, Values>} Leaves Keyed "entry" or "entry/column".
- * @typedef {{size: number, start: number, first: string, stride: string, decimals: number,
- *   format: string, kinds: Kind[], labels?: string[], options?: any[]}} Axis A slider or, with labels, a choice.
+ * @typedef {{control: string, size: number, start: number, first: string, stride: string, decimals: number,
+ *   format: string, kinds: Kind[], labels: string[], options: any[]}} Axis
+ *   Which fields after `start` it has depends on its kind of control.
  * @typedef {{program: any, inputs: string[], outputs: Leaves, constants: Leaves,
  *   rough: boolean}} Variant
  * @typedef {{controls: string[], initial: Leaves, length: number, pieces: string[], choices: string[],

@@ -1,16 +1,7 @@
 // Moving controls directly: a number in a sentence, or a point on a chart.
+import { placeOf } from "./controls/slider.js";
 import { all } from "./data.js";
-import {
-  axesOf,
-  clamped,
-  onChange,
-  placeOf,
-  set,
-  setAxis,
-  setting,
-  textAt,
-  valueAt,
-} from "./setting.js";
+import { axesOf, clamped, onChange, set, setAxis, setting, textAt, valueAt } from "./setting.js";
 
 const SCRUB_PIXELS = 240;
 const MOST_PIXELS_A_STEP = 16;

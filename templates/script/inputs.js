@@ -1,16 +1,6 @@
-// The sliders and menus under figures, with their play and reset buttons.
+// The controls under figures, with their play and reset buttons.
 import { all, prefersStillness } from "./data.js";
-import {
-  axesOf,
-  defaults,
-  onChange,
-  placeOf,
-  set,
-  setAxis,
-  setting,
-  textAt,
-  valueAt,
-} from "./setting.js";
+import { axesOf, controls, defaults, onChange, set, setAxis, setting, textAt } from "./setting.js";
 
 const PLAY_MS = 4000;
 const SLOWEST_STEP_MS = 350;
@@ -37,20 +27,21 @@ export const controlsIn = (figure) => all(".control", figure).map((r) => r.datas
 function connect(row) {
   const [name, n] = [row.dataset.control ?? "", Number(row.dataset.axis)];
   const axis = axesOf(name)[n];
-  const input = /** @type {HTMLInputElement} */ (all("input, select", row)[0]);
+  // Found by its element, because a site's own figure.html may draw a control as another kind.
+  const control = Object.values(controls).find(({ input }) => row.querySelector(input));
+  if (!control) return;
+  const input = /** @type {HTMLInputElement} */ (row.querySelector(control.input));
   const [reading] = all(".reading", row);
   let shown = -1;
   const show = () => {
     if (shown === setting[name][n]) return;
     shown = setting[name][n];
-    input.value = axis.labels?.[shown] ?? valueAt(axis, shown);
-    if (!reading) return;
-    reading.textContent = textAt(axis, shown);
-    input.setAttribute("aria-valuetext", textAt(axis, shown));
+    control.show(input, axis, shown);
+    if (reading) reading.textContent = textAt(axis, shown);
   };
   input.addEventListener("input", () => {
     stopPlaying();
-    setAxis(name, n, axis.labels?.indexOf(input.value) ?? placeOf(axis, input.valueAsNumber));
+    setAxis(name, n, control.read(input, axis));
   });
   onChange(show);
   show();

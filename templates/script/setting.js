@@ -1,9 +1,12 @@
 // The controls' current positions. They are indices, so nothing is ever found by float equality.
 
+import * as kinds from "./controls/index.js";
 import { page } from "./data.js";
-import { format } from "./format.js";
 
 /** @typedef {import("./data.js").Axis} Axis @typedef {Record<string, number[]>} Setting */
+
+/** @type {Record<string, import("./controls/index.js").Control>} */
+export const controls = { ...kinds };
 
 /** @param {string} name */
 export const axesOf = (name) => page.controls[name].axes;
@@ -33,19 +36,14 @@ export const setAxis = (name, axis, index) =>
 /** @param {Axis} axis @param {number} index */
 export const clamped = (axis, index) => Math.max(0, Math.min(axis.size - 1, Math.round(index)));
 
-/** @param {Axis} axis @param {number} index */
-export function valueAt(axis, index) {
-  if (axis.options) return axis.options[index];
-  return Number(`${BigInt(axis.first) + BigInt(index) * BigInt(axis.stride)}e-${axis.decimals}`);
-}
-
-/** The fractional index of a number on a slider. @param {Axis} axis @param {number} value */
-export const placeOf = (axis, value) =>
-  (value * 10 ** axis.decimals - Number(axis.first)) / Number(axis.stride);
+/** @param {Axis} axis */
+export const controlOf = (axis) => controls[axis.control];
 
 /** @param {Axis} axis @param {number} index */
-export const textAt = (axis, index) =>
-  axis.labels?.[index] ?? format(valueAt(axis, index), axis.kinds[0], axis.format);
+export const valueAt = (axis, index) => controlOf(axis).value(axis, index);
+
+/** @param {Axis} axis @param {number} index */
+export const textAt = (axis, index) => controlOf(axis).text(axis, index);
 
 /** One value for each of a control's axes. @param {string} name */
 export const valuesOf = (name) => axesOf(name).map((axis, n) => valueAt(axis, setting[name][n]));

@@ -14,7 +14,7 @@ _made = itertools.count()
 
 
 class Control:
-    # The name of its macro in templates/controls.html.
+    # The name of its macro in templates/controls.html, and of its module in script/controls/.
     macro: ClassVar[str]
     # Whether a live experiment gets its real value, and so is recorded once for each.
     branches: ClassVar[bool] = False

@@ -49,7 +49,10 @@ def page_data(
 
 def _control_data(control: Control) -> dict[str, Any]:
     return {
-        "axes": [{"size": a.size, "start": a.default_index, **a.page_data()} for a in control.axes]
+        "axes": [
+            {"control": a.macro, "size": a.size, "start": a.default_index, **a.page_data()}
+            for a in control.axes
+        ]
     }
 
 
