@@ -254,6 +254,19 @@ def test_one_unseeded_option_is_found(project, live, draw):
     assert "at kind=c" in project.essay("{{ f.y }}", lab).errors()[0]
 
 
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "np.random.RandomState(0).rand()",
+        "copy.deepcopy(np.random.default_rng(0)).random()",
+        "np.random.Generator(np.random.PCG64(0).jumped()).random()",
+    ],
+)
+def test_a_seeded_generator_may_read_entropy_that_it_never_uses(project, draw):
+    lab = f"import copy\nD = {draw}\n@experiment\ndef f(): return {{'same': D == {draw}}}"
+    assert project.essay("{{ 'Yes' if f.same }}", lab).text() == "Yes"
+
+
 def test_an_unseeded_audit_is_refused(project):
     lab = "@audit\ndef claim(): return np.random.default_rng().random() < 2"
     assert (

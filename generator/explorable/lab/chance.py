@@ -2,12 +2,14 @@
 
 import functools
 import random
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from explorable.lab.watcher import in_library_import
+from explorable.system.blame import is_authors
 
 
 class Chance:
@@ -21,7 +23,8 @@ class Chance:
         }
         # The global generators that have had no seed yet, each as it was last seen.
         self._unseeded = {module: state() for module, state in self._states.items()}
-        self._draws = 0
+        self._draws = self._entropy_reads = 0
+        np.random.default_rng = self._noting_no_seed(np.random.default_rng)
         for module in self._states:
             module.seed = self._noting_seed(module, module.seed)
         np.random.mtrand._rand = self._sparing_seeds(np.random.mtrand._rand)
@@ -29,8 +32,8 @@ class Chance:
         random._urandom = self._counting(random._urandom)  # type: ignore[attr-defined]
 
     def trace(self) -> object:
-        """Changes whenever a global generator is used, or an unseeded one is made."""
-        return self._draws, [state() for state in self._states.values()]
+        """Changes whenever a global generator is used, or the system is asked for a seed."""
+        return self._entropy_reads, [state() for state in self._states.values()]
 
     def unseeded_draws(self) -> int:
         """Grows whenever something unseeded has been drawn since the last look."""
@@ -60,11 +63,21 @@ class Chance:
         return Sparing(shared._bit_generator)
 
     def _counting(self, urandom: Callable[[int], bytes]) -> Callable[[int], bytes]:
+        """A reason only to repeat a call: RandomState(0) asks too, and drops the answer."""
+
         def counted(size: int) -> bytes:
-            self._draws += not in_library_import()
+            self._entropy_reads += not in_library_import()
             return urandom(size)
 
         return counted
+
+    def _noting_no_seed(self, make: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(make)
+        def making(seed: Any = None) -> Any:
+            self._draws += seed is None and is_authors(sys._getframe(1).f_code.co_filename)
+            return make(seed)
+
+        return making
 
     def _noting_seed(self, module: Any, seed: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(seed)
