@@ -7,11 +7,22 @@ if TYPE_CHECKING:
     from explorable.controls.choice import Choice
     from explorable.controls.point import Point
     from explorable.controls.slider import Slider
+    from explorable.controls.toggle import Toggle
     from explorable.lab.definitions import audit, chart, experiment
     from explorable.lab.sweeps import sweep
     from explorable.live import iterate
 
-__all__ = ["Choice", "Point", "Slider", "audit", "chart", "experiment", "iterate", "sweep"]
+__all__ = [
+    "Choice",
+    "Point",
+    "Slider",
+    "Toggle",
+    "audit",
+    "chart",
+    "experiment",
+    "iterate",
+    "sweep",
+]
 
 _MODULES = {"iterate": "live", "sweep": "lab.sweeps"}
 

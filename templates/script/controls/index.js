@@ -14,3 +14,4 @@
 
 export { choice } from "./choice.js";
 export { slider } from "./slider.js";
+export { toggle } from "./toggle.js";

@@ -1,0 +1,12 @@
+// A choice between false and true, shown as a checkbox.
+import { choice } from "./choice.js";
+
+/** @type {import("./index.js").Control} */
+export const toggle = {
+  ...choice,
+  input: 'input[type="checkbox"]',
+  read: (input) => Number(input.checked),
+  show(input, _, index) {
+    input.checked = index === 1;
+  },
+};
