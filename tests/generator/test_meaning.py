@@ -243,7 +243,7 @@ def test_an_unseeded_draw_at_import_is_located(project, draw, file):
 
 
 @pytest.mark.parametrize("live", [False, True])
-@pytest.mark.parametrize("draw", ["np.random.rand()", "__import__('time').time_ns() / 1e18"])
+@pytest.mark.parametrize("draw", ["np.random.rand()", "__import__('time').time_ns() % 999983"])
 def test_one_unseeded_option_is_found(project, live, draw):
     lab = f"""
         kind, n = Choice(list("abcdefgh")), Slider(1, 9)

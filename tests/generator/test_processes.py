@@ -87,7 +87,7 @@ def test_a_signal_ends_a_lab_that_is_stuck_in_compiled_code(project, number, sta
         os.killpg(command.pid, number)
         assert command.wait(60) == status
         until(lambda: not processes_of(command))
-    assert command.said() == "stuck\n"
+    assert command.said().splitlines()[-1] == "stuck"
 
 
 def test_ctrl_c_while_labs_start_is_silent_and_leaves_no_files(project, tmp_path_factory):

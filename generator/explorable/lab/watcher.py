@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import multiprocessing.process
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from explorable.cache.dependencies import (
+from explorable.system.processes import before_each_startfrom explorable.cache.dependencies import (
     MEASURED,
     TESTED,
     THIS_BUILD,
@@ -60,13 +59,7 @@ class Watcher:
         if os.name == "nt":  # There these do not go through os.stat.
             for name in ("exists", "lexists", "isfile", "isdir"):
                 self._watch_tests(os.path, name)
-        start = multiprocessing.process.BaseProcess.start
-
-        def start_process(process: Any) -> None:
-            self.lose_sight("starts another process")
-            start(process)
-
-        multiprocessing.process.BaseProcess.start = start_process  # type: ignore[method-assign, assignment]
+        before_each_start(lambda: self.lose_sight("starts another process"))
 
     @property
     def dependencies(self) -> Dependencies:

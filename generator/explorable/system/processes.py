@@ -96,6 +96,19 @@ def stop_pool(pool: "ProcessPoolExecutor") -> None:
     end_groups([worker.pid for worker in workers])
 
 
+def before_each_start(notice: Callable[[], None]) -> None:
+    """Spawning raises no audit event, so the method that all processes share is wrapped."""
+    from multiprocessing.process import BaseProcess
+
+    start = BaseProcess.start
+
+    def start_process(process: BaseProcess) -> None:
+        notice()
+        start(process)
+
+    BaseProcess.start = start_process  # type: ignore[method-assign, assignment]
+
+
 def exit_now(status: int) -> NoReturn:
     """Stop every pool and exit, without waiting for threads that are still at work."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
