@@ -87,6 +87,13 @@ export const ELEMENTWISE = {
   bitwise_and: bitwise((a, b) => a & b),
   bitwise_or: bitwise((a, b) => a | b),
   bitwise_xor: bitwise((a, b) => a ^ b),
+  scramble: (a, b) => {
+    let x = a ^ b;
+    x = Math.imul(x ^ (x >>> 17), 0xed5ad4bb);
+    x = Math.imul(x ^ (x >>> 11), 0xac4c1b51);
+    x = Math.imul(x ^ (x >>> 15), 0x31848bab);
+    return (x ^ (x >>> 14)) >>> 0;
+  },
   where: (test, a, b) => (test ? a : b),
   // Where Python's own numbers would raise, as for 1 / 0, there is no value.
   defined: (result, left) => (Number.isFinite(left) && !Number.isFinite(result) ? NaN : result),

@@ -10,7 +10,6 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
-from explorable.system.processes import before_each_startfrom explorable.cache.dependencies import (
     MEASURED,
     TESTED,
     THIS_BUILD,
@@ -20,6 +19,7 @@ from explorable.system.processes import before_each_startfrom explorable.cache.d
     state_of,
     variable_state,
 )
+from explorable.system.processes import before_each_start
 from explorable.cache.store import Cache
 from explorable.errors import AuthorError
 from explorable.system.blame import authors_line, is_authors, loaded

@@ -12,6 +12,7 @@ import numpy as np
 from explorable.live import edges
 from explorable.live.recording import DTYPES, LARGEST_INTEGER, Array, Node, Recording, Task
 from explorable.live.routines import run_routine
+from explorable.live.scramble import scramble
 
 _HELD_AS = {"b": np.bool_, "i": np.float64, "f": np.float64}
 
@@ -198,6 +199,7 @@ _MOVES: dict[str, Callable[..., Any]] = {
 _KERNELS: dict[str, Callable[..., Array]] = {
     "reduce": lambda node, rows: _fold(getattr(np, node.detail), rows),
     "sum": _sum,
+    "scramble": lambda _, a, b: scramble(a, b),
     "power": _power,
     "nudge": lambda _, source: source,
     "argsort": lambda node, rows: np.argsort(rows, axis=0, stable=bool(node.detail) or None),

@@ -8,6 +8,7 @@ import numpy as np
 
 from explorable import limits
 from explorable.errors import AuthorError
+from explorable.live.history import history
 from explorable.live.recording import Node, Shape
 from explorable.live.tape import Scope, active_scope, entered, is_tracing, refuse
 from explorable.live.traced import adopt, cast, common_kind, lift, stand_in, varies
@@ -116,7 +117,7 @@ def _record(advance: Step, first: list[Any], steps: int) -> list[Any]:
     args = (*_nodes(first, layout), *states, *results)
     loop = tape.add(Node("loop", "f", (), args, (depth, steps)))
     return [
-        stand_in(Node("history", kind, (steps + 1, *shape), (loop,), place))
+        history(Node("history", kind, (steps + 1, *shape), (loop,), place))
         for place, (kind, shape) in enumerate(layout)
     ]
 

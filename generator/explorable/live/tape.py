@@ -73,11 +73,11 @@ def active_scope() -> Scope:
     )
 
 
-def check_size(elements: int) -> None:
+def check_size(elements: int, instead: str = "Use a coarser grid or fewer steps") -> None:
     if elements > limits.ARRAY_NUMBERS:
         refuse(
             f"An array of {elements:,} numbers is past the limit of {limits.ARRAY_NUMBERS:,}.",
-            "Use a coarser grid or fewer steps",
+            instead,
         )
 
 
