@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
+from explorable.cache.dependencies import (
     MEASURED,
     TESTED,
     THIS_BUILD,
@@ -19,10 +20,10 @@ from typing import Any
     state_of,
     variable_state,
 )
-from explorable.system.processes import before_each_start
 from explorable.cache.store import Cache
 from explorable.errors import AuthorError
 from explorable.system.blame import authors_line, is_authors, loaded
+from explorable.system.processes import before_each_start
 
 # Python's audit events, each with the place of the path among its arguments.
 _READS = {"open": 0, "os.listdir": 0, "os.scandir": 0, "ctypes.dlopen": 0, "import": 1}

@@ -1,4 +1,4 @@
-"""The stack of states that `iterate` returns, of which a recording keeps only those that are read."""
+"""The stack of states that `iterate` returns. A recording keeps only those that are read."""
 
 import functools
 import math
