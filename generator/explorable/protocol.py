@@ -84,6 +84,8 @@ class Contents:
     charts: list[str]
     # Module-level numbers and strings, which prose may quote.
     constants: dict[str, Any]
+    # Names that mean different things in different files of the lab, each with those files.
+    disputed: dict[str, list[str]]
 
 
 @dataclass(frozen=True)

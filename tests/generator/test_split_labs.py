@@ -64,3 +64,15 @@ def test_one_name_for_two_controls_is_refused(project):
     write(project, PLAIN + "    import more\n")
     project.write("essay/more.py", "from explorable import Slider\nwidth = Slider(5, 9)")
     assert "`width`" in project.errors()[0]
+
+
+def test_a_module_does_not_hide_the_experiment_it_is_named_after(project):
+    write(project, "import box, claims, sliders").write("essay/box.py", EXPERIMENTS)
+    assert project.text() == "6 in 1"
+
+
+def test_a_name_that_two_modules_define_is_not_called_unknown(project):
+    project.essay("Text.\n\n{{ N }}", "import a, b")
+    project.write("essay/a.py", "N = 1")
+    project.write("essay/b.py", "N = 2")
+    assert project.errors()[0].startswith("index.md:3: `N` is defined in a.py and in b.py.")

@@ -20,7 +20,7 @@ class Toggle(Choice):
         if text not in self.options:
             raise AuthorError(
                 f"A toggle is True or False, not {value!r}.",
-                'To name one, write Toggle(label="Bias").',
+                "Write True or False. Its name for readers goes in `label=`.",
             )
         return text
 
@@ -28,6 +28,9 @@ class Toggle(Choice):
         if text not in self.options:
             raise AuthorError(f"`{text}` is not a toggle's value.", "Write true or false.")
         return text
+
+    def text(self, value: str) -> str:
+        return str(self.argument(value))
 
     def binding(self, label: str) -> dict[str, Any]:
         return {"input": "checkbox", "name": label}

@@ -63,7 +63,11 @@ class Definition:
         if not found:
             raise self.error(
                 f"`{self.name}` has a parameter `{name}` that names no control or experiment.",
-                suggest(name, _named_in(scopes), f"Define `{name} = Slider(…)` in this lab."),
+                suggest(
+                    name,
+                    _named_in(scopes),
+                    f"Define `{name} = Slider(…)` here, or import it by name.",
+                ),
             )
         return next(iter(found.values()))
 

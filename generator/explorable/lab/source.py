@@ -1,6 +1,7 @@
 """The lab that a process has imported: its code, its names, and what it has read."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -33,12 +34,25 @@ class Source:
 
     def names(self) -> dict[str, Any]:
         """What lab.py binds, and what the other modules of its folder agree on."""
-        values: dict[str, list[Any]] = {}
+        own = _without_modules(vars(self.module))
+        agreed = {
+            n: v for n, found in self._meanings().items() if len(found) == 1 for v, _ in found
+        }
+        return {**own, **agreed, **own}
+
+    def disputed(self) -> dict[str, list[str]]:
+        """The names that lab.py leaves to other modules which differ, each with those files."""
+        known = self.names()
+        meanings = self._meanings().items()
+        return {n: [file for _, file in found] for n, found in meanings if n not in known}
+
+    def _meanings(self) -> dict[str, list[tuple[Any, str]]]:
+        found: dict[str, list[tuple[Any, str]]] = {}
         for scope in definitions.scopes_in(self.file.path.parent):
-            for name, value in scope.items():
-                values.setdefault(name, []).append(value)
-        agreed = {n: found[0] for n, found in values.items() if all(v is found[0] for v in found)}
-        return {**vars(self.module), **agreed, **vars(self.module)}
+            for name, value in _without_modules(scope).items():
+                if not any(value is other for other, _ in found.setdefault(name, [])):
+                    found[name].append((value, Path(scope["__file__"]).name))
+        return found
 
     def find(self, name: str) -> object:
         return (
@@ -58,3 +72,8 @@ class Source:
         for text in self.outline.texts():
             self.watcher.suspect(text)
         return SharedData(self.module, self.file.content.parent, self.watcher.suspect, first)
+
+
+def _without_modules(scope: dict[str, Any]) -> dict[str, Any]:
+    """So that `import descent` does not hide the experiment `descent` within it."""
+    return {name: value for name, value in scope.items() if not isinstance(value, ModuleType)}

@@ -225,6 +225,10 @@ class LabNames(Mapping[str, object]):
             contents.constants | {n: Value(lab, Reference(n)) for n in roots} | self._names
         )
         self._names |= {name: ChartName(name) for name in contents.charts if name not in builtins}
+        for name, files in contents.disputed.items():
+            cause = f"`{name}` is defined in {' and in '.join(sorted(files))}."
+            remedy = "Rename one, or import the one that is meant into lab.py."
+            self._names.setdefault(name, AuthorError(cause, remedy))
 
     def __getitem__(self, name: str) -> object:
         if isinstance(found := self._names[name], Exception):

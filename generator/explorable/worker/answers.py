@@ -56,6 +56,7 @@ class Answers(Questions):
                 if type(value) in (str, int, float, bool)
                 or isinstance(value, np.integer | np.floating | np.bool | np.str_)
             },
+            disputed={n: files for n, files in lab.source.disputed().items() if n[0] != "_"},
         )
 
     def audits(self) -> list[AuditReport]:

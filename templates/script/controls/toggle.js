@@ -4,6 +4,7 @@ import { choice } from "./choice.js";
 /** @type {import("./index.js").Control} */
 export const toggle = {
   ...choice,
+  text: (_, index) => (index ? "True" : "False"),
   input: 'input[type="checkbox"]',
   read: (input) => Number(input.checked),
   show(input, _, index) {
