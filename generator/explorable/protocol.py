@@ -196,6 +196,10 @@ class Payload:
 
     experiments: dict[str, Any] = field(default_factory=dict)
     pieces: dict[str, bytes] = field(default_factory=dict)
+    # The JavaScript of its live experiments.
+    programs: dict[str, str] = field(default_factory=dict)
+    # The pieces and programs that the default setting needs.
+    first: set[str] = field(default_factory=set)
     carried: Carried = field(default_factory=dict)
     # Of its live experiments' settings: all, those at which the page's replay was compared with
     # the function, and those at which the page takes Python's results.

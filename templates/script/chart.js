@@ -69,7 +69,7 @@ export class Chart {
       const view = this.view ?? this.start();
       // Vega reports errors here and carries on.
       Object.assign(view, { error: (/** @type {unknown} */ error) => (failure = error) });
-      await withResults(() => this.fill(view));
+      await withResults(() => this.fill(view), this.panel);
       await view.runAsync();
       if (this.outgrewPadding(view)) await view.runAsync();
       if (failure) throw failure;

@@ -7,8 +7,9 @@
  * @typedef {{control: string, size: number, start: number, first: string, stride: string, decimals: number,
  *   format: string, kinds: Kind[], labels: string[], options: any[]}} Axis
  *   Which fields after `start` it has depends on its kind of control.
- * @typedef {{program: any, inputs: string[], outputs: Leaves, constants: Leaves,
- *   rough: boolean}} Variant
+ * @typedef {{name: string, tables: string[], slow: boolean}} Code A compiled recording.
+ * @typedef {{plain: Code, trial?: Code, inputs: string[], outputs: [string, Kind, number[]][],
+ *   constants: Record<string, Values & {piece?: string}>, rough: boolean}} Variant
  * @typedef {{controls: string[], initial: Leaves, length: number, pieces: string[], choices: string[],
  *   variants?: Variant[], corrected: string[], sampled?: boolean}} Experiment Live if it has
  *   variants; then its pieces hold Python's results at the `corrected` positions only.
@@ -41,5 +42,8 @@ export function element(tag, className, ...children) {
   made.append(...children);
   return made;
 }
+
+/** @param {number[]} shape */
+export const sizeOf = (shape) => shape.reduce((size, length) => size * length, 1);
 
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -1,5 +1,6 @@
 // The controls under figures, with their play and reset buttons.
 import { all, prefersStillness } from "./data.js";
+import { isComputing } from "./results.js";
 import { axesOf, controls, defaults, onChange, set, setAxis, setting, textAt } from "./setting.js";
 
 const PLAY_MS = 4000;
@@ -64,6 +65,11 @@ function play(name, button) {
   const advance = () => {
     // Anything else that moves the control takes it over.
     if (setting[name][0] !== expected) return stopPlaying();
+    // Or a slow experiment would never catch up, and show nothing until the end.
+    if (isComputing()) {
+      frame = requestAnimationFrame(advance);
+      return;
+    }
     const elapsed = performance.now() - started;
     const steps = prefersStillness()
       ? Math.floor(elapsed / STILL_MS) * Math.ceil(last / STILLS)

@@ -1,8 +1,8 @@
 // Experiments' results at the current setting: replayed if live, looked up if baked.
 
-import { page } from "./data.js";
-import { compile, sizeOf } from "./evaluator.js";
-import { loadPiece, unpack } from "./pieces.js";
+import { page, sizeOf } from "./data.js";
+import { loaded, piece } from "./pieces.js";
+import { partsOf, Replay } from "./replays.js";
 import { defaults, position, valuesOf } from "./setting.js";
 
 /** @typedef {import("./data.js").Leaves} Leaves @typedef {import("./data.js").Values} Values */
@@ -12,31 +12,38 @@ const PRELOADED_PIECES = 24;
 const START = defaults();
 /** @type {Map<string, {at: bigint, leaves: Leaves}>} */
 const latest = new Map();
-/** @type {Map<string, ReturnType<typeof compile>>} */
-const programs = new Map();
-/** @type {Map<string, Record<string, Values[]> | Promise<void>>} */
-const pieces = new Map();
+/** @type {Map<string, Replay>} */
+const replays = new Map();
+/** The runs in workers. Moves made meanwhile are skipped, not queued. @type {Map<string, Promise<unknown>>} */
+const running = new Map();
 
-/** Runs `use` once the results it reads are here, and again after each piece it had to wait for.
- * @template T @param {() => T} use @returns {Promise<T>} */
-export async function withResults(use) {
-  for (;;) {
-    try {
-      return use();
-    } catch (waitingFor) {
-      if (!(waitingFor instanceof Promise)) throw waitingFor;
-      await waitingFor;
+export const isComputing = () => running.size > 0;
+
+/** Runs `use` once the results it reads are here. Until then, what `outdated` shows is marked as old.
+ * @template T @param {() => T} use @param {Element} [outdated] @returns {Promise<T>} */
+export async function withResults(use, outdated) {
+  try {
+    for (;;) {
+      try {
+        return use();
+      } catch (waitingFor) {
+        if (!(waitingFor instanceof Promise)) throw waitingFor;
+        outdated?.setAttribute("aria-busy", "true");
+        await waitingFor;
+      }
     }
+  } finally {
+    outdated?.removeAttribute("aria-busy");
   }
 }
 
 /** The same object for as long as the experiment's controls stay put.
- * @param {string} name @param {string} mode "plain", or a trial from rounding.js. */
+ * @param {string} name @param {string} mode "plain", or a trial from runtime.js. */
 export function leavesOf(name, mode = "plain") {
   const experiment = page.experiments[name];
   const [at, slot] = [position(experiment.controls), `${name} ${mode}`];
   if (latest.get(slot)?.at !== at) {
-    latest.set(slot, { at, leaves: fromPython(experiment, at) ?? replay(name, mode) });
+    latest.set(slot, { at, leaves: fromPython(experiment, at) ?? replay(name, mode, at) });
   }
   return /** @type {Leaves} */ (latest.get(slot)?.leaves);
 }
@@ -51,10 +58,12 @@ export function valuesAt(key, mode = "plain") {
  * @param {string} name */
 export const mayDependOnRounding = (name) => page.experiments[name].sampled && isRough(name);
 
+/** @param {import("./data.js").Experiment} experiment */
+const variantOf = ({ variants, choices }) => variants?.[Number(position(choices))];
+
 /** @param {string} name @returns {boolean} */
 function isRough(name) {
-  const { variants, choices } = page.experiments[name];
-  const variant = variants?.[Number(position(choices))];
+  const variant = variantOf(page.experiments[name]);
   const sources = variant?.inputs.filter((key) => key.includes("/")) ?? [];
   return Boolean(variant?.rough) || sources.some((key) => isRough(key.split("/")[0]));
 }
@@ -92,24 +101,55 @@ export function rowsOf(key) {
 }
 
 export async function preload() {
-  const names = Object.values(page.experiments).flatMap((experiment) => experiment.pieces ?? []);
+  const experiments = Object.values(page.experiments);
+  for (const variant of experiments.map(variantOf)) {
+    const codes = variant ? [variant.plain, variant.trial ?? variant.plain] : [];
+    await withResults(() => [codes.map(partsOf), variant && constantsOf(variant)]);
+  }
+  const names = experiments.flatMap((experiment) => experiment.pieces ?? []);
   for (const name of names.length <= PRELOADED_PIECES ? names : []) await piece(name);
 }
 
-/** @param {string} name @param {string} mode @returns {Leaves} */
-function replay(name, mode) {
-  const { variants = [], choices } = page.experiments[name];
-  const chosen = Number(position(choices));
-  const [variant, slot] = [variants[chosen], `${name} ${chosen} ${mode}`];
-  const inputs = variant.inputs.map((key) => [
-    key,
+/** @param {import("./data.js").Variant} variant @returns {Leaves} */
+function constantsOf({ constants }) {
+  const packed = Object.values(constants).filter((values) => !values.data);
+  loaded(packed.map((values) => piece(values.piece ?? ""))).forEach((found, n) => {
+    packed[n].data = found.numbers[0].data;
+  });
+  return constants;
+}
+
+/** @param {string} name @param {string} mode @param {bigint} at @returns {Leaves} */
+function replay(name, mode, at) {
+  const slot = `${name} ${mode}`;
+  if (running.has(slot)) throw running.get(slot);
+  const variant = /** @type {import("./data.js").Variant} */ (variantOf(page.experiments[name]));
+  const code = (mode !== "plain" && variant.trial) || variant.plain;
+  if (replays.get(slot)?.code !== code) {
+    const next = new Replay(code, mode);
+    replays.get(slot)?.worker?.terminate();
+    replays.set(slot, next);
+  }
+  const constants = constantsOf(variant);
+  /** @param {Float64Array[]} outputs */
+  const asLeaves = (outputs) => {
+    const named = variant.outputs.map(([key, kind, shape], n) => [
+      key,
+      { kind, shape, data: outputs[n] },
+    ]);
+    return { ...constants, ...Object.fromEntries(named) };
+  };
+  const inputs = variant.inputs.map((key) =>
     Float64Array.from(key.includes("/") ? valuesAt(key, mode).data : valuesOf(key)),
-  ]);
-  const run = programs.get(slot) ?? compile(variant.program, mode);
-  programs.set(slot, run);
-  const outputs = Object.entries(run(Object.fromEntries(inputs)));
-  const computed = outputs.map(([key, data]) => [key, { ...variant.outputs[key], data }]);
-  return { ...variant.outputs, ...variant.constants, ...Object.fromEntries(computed) };
+  );
+  const outputs = /** @type {Replay} */ (replays.get(slot)).at(inputs);
+  if (!(outputs instanceof Promise)) return asLeaves(outputs);
+  const kept = outputs.then((found) => latest.set(slot, { at, leaves: asLeaves(found) }));
+  running.set(
+    slot,
+    kept.finally(() => running.delete(slot)),
+  );
+  throw running.get(slot);
 }
 
 /** The results that the build sent for a position, if it sent any.
@@ -118,23 +158,7 @@ function fromPython({ initial, controls, length, pieces: names, variants, correc
   if (at === position(controls, START) || !(variants || names.length)) return initial ?? undefined;
   const row = variants ? corrected.indexOf(String(at)) : Number(at);
   if (row < 0) return undefined;
-  const found = piece(names[Math.floor(row / length)]);
-  if (found instanceof Promise) throw found;
+  const [found] = loaded([piece(names[Math.floor(row / length)])]);
   const varying = Object.entries(found).map(([key, each]) => [key, each[row % length]]);
   return { ...initial, ...Object.fromEntries(varying) };
-}
-
-/** @param {string} name */
-function piece(name) {
-  const found =
-    pieces.get(name) ??
-    loadPiece(name).then(
-      (buffer) => void pieces.set(name, unpack(buffer)),
-      (error) => {
-        pieces.delete(name); // So that the next move tries again.
-        throw error;
-      },
-    );
-  pieces.set(name, found);
-  return found;
 }

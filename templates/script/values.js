@@ -4,7 +4,7 @@ import { all, element, page } from "./data.js";
 import { placeNear } from "./excerpts.js";
 import { format } from "./format.js";
 import { item, mayDependOnRounding, valuesAt, withResults } from "./results.js";
-import { TRIALS } from "./rounding.js";
+import { TRIALS } from "./runtime.js";
 import { axesOf, setting, textAt, valuesOf } from "./setting.js";
 
 /** @typedef {import("./data.js").Recipe} Recipe @typedef {import("./data.js").Values} Values */
@@ -79,7 +79,7 @@ export function showValues() {
       else place.removeAttribute("tabindex");
     };
     // A number left over from another setting would be a false one.
-    withResults(() => show(textOf(recipe))).catch(() => show("?"));
+    withResults(() => show(textOf(recipe)), place).catch(() => show("?"));
   }
 }
 

@@ -2,7 +2,6 @@
 
 import functools
 import gzip
-import json
 import pickle
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from both_replays import assert_replays
 from numpy import array
 
 from explorable.errors import AuthorError
-from explorable.live import as_array, is_traced, iterate, record, replay
+from explorable.live import as_array, compiled, is_traced, iterate, record, replay
 
 DATA = np.array([3.0, -1.0, 4.0])
 
@@ -192,7 +191,7 @@ def test_only_drops_dead_code_and_unused_inputs():
     assert (recording.inputs, recording.constants) == (("x", "n"), {"name": "text"})
     part = recording.only(["b"])
     assert (part.inputs, part.outputs, part.constants) == (("n",), {"b": ((3,), bool)}, {})
-    assert "exp" not in json.dumps(part.to_json())
+    assert "exp" not in compiled(part).source
     assert replay(part, {"n": np.array([0, 4])}).outputs["b"].tolist() == [[0, 1, 0], [1, 1, 0]]
 
 
@@ -208,21 +207,12 @@ def test_containers_of_stand_ins_are_traced():
     ].tolist() == [[5, 2]]
 
 
-def test_json_is_strict_and_stores_equal_tables_once():
-    def function(inputs):
-        odd = np.array([np.inf, -np.inf, np.nan, -0.0])
-        return {"a": inputs["x"] + odd, "b": inputs["x"] * odd.reshape(2, 2)}
-
-    text = json.dumps(record(function, {"x": 1.0}, [globals()]).to_json(), allow_nan=False)
-    assert json.loads(text)["tables"] == [["Infinity", "-Infinity", "NaN", "-0"]]
-
-
 def test_simplex_recording_is_small_repeatable_and_right():
     recording, again = (
         record(simplex_lab.simplex, simplex_lab.DEFAULT, [vars(simplex_lab)]) for _ in range(2)
     )
-    assert pickle.loads(pickle.dumps(recording)).to_json() == again.to_json()
-    assert len(gzip.compress(json.dumps(recording.to_json()).encode())) < 20_000
+    assert pickle.loads(pickle.dumps(recording)).for_page == again.for_page
+    assert len(gzip.compress(compiled(recording).source.encode())) < 20_000
     held = sum(np.prod(shape) for shape, _ in recording.outputs.values())
     assert held <= recording.size < 5 * held
     result = replay(

@@ -18,6 +18,8 @@ class Need(NamedTuple):
     whole: set[str]
     tables: Uses
     quotes: list[Quote]
+    # Whether the page may make trial runs of it, to see if rounding decides a number.
+    trials: bool = False
 
 
 class Evaluator(Protocol):

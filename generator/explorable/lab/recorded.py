@@ -18,6 +18,7 @@ from explorable.lab.definitions import Definition, Experiment
 from explorable.lab.evaluator import Evaluator, Need
 from explorable.lab.pieces import Piece
 from explorable.lab.runner import Runner
+from explorable.lab.variants import variant
 from explorable.live.agreement import TOLERANCE, errors
 from explorable.protocol import Key, Payload
 from explorable.results.entries import (
@@ -30,7 +31,7 @@ from explorable.results.entries import (
     to_result,
     with_entries_of,
 )
-from explorable.results.transfer import encode, kind_of, pack
+from explorable.results.transfer import encode, pack
 from explorable.results.trim import trimmed_recording, trimmed_results
 from explorable.system.blame import author_scopes
 
@@ -133,9 +134,14 @@ class Live(Evaluator):
         rows = trimmed_results(list(map(leaves_of, results)), need.tables, whole)
         corrections = dict(zip(comparison.differing, rows, strict=True))
         initial = corrections.pop(grid.place(grid.default), None)
+        trials = need.trials or bool(need.quotes and not comparison.complete)
+        default = choices.place({name: grid.default[name] for name in choices.controls})
         return {
             "choices": list(choices.free),
-            "variants": [_variant(recording, comparison.whole) for recording in recordings],
+            "variants": [
+                variant(recording, comparison.whole, trials, number == default, into)
+                for number, recording in enumerate(recordings)
+            ],
             "sampled": not comparison.complete,
             "initial": initial and {key: encode(values) for key, values in initial.items()},
             # As text, because positions may pass 2**53.
@@ -222,16 +228,3 @@ def record(
         return outputs(definition.function(**{n: argument(n, inputs) for n in definition.inputs}))
 
     return live.record(function, examples, author_scopes())
-
-
-def _variant(recording: live.Recording, integers: set[str]) -> dict[str, Any]:
-    return {
-        "program": recording.to_json(),
-        "inputs": list(recording.inputs),
-        "outputs": {
-            key: {"kind": "int" if key in integers else kind_of(np.zeros(0, kind)), "shape": shape}
-            for key, (shape, kind) in recording.outputs.items()
-        },
-        "constants": {key: encode(values) for key, values in recording.constants.items()},
-        "rough": recording.rough,
-    }

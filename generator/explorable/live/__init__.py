@@ -2,6 +2,7 @@
 
 from explorable.live.batch import replay
 from explorable.live.browser import replay_in_page
+from explorable.live.compiler.program import compiled
 from explorable.live.loops import iterate
 from explorable.live.recorder import record
 from explorable.live.recording import Recording
@@ -12,6 +13,7 @@ __all__ = [
     "Recording",
     "adopt",
     "as_array",
+    "compiled",
     "is_traced",
     "is_tracing",
     "iterate",

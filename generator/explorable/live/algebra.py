@@ -1,18 +1,41 @@
-"""Linear algebra for small matrices, written out in elementwise operations and sums."""
+"""Linear algebra, written out in elementwise operations, sums and matrix products."""
 
 import functools
+import math
 import operator
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from explorable.live.tape import refuse
-from explorable.live.traced import lift, plain
+from explorable.live.traced import cast, common_kind, emit, lift, plain
+
+# A product of fewer terms or fewer numbers is faster fused with the operations around it.
+FEW_TERMS, FEW_PRODUCTS = 4, 500
 
 
 def _sum_of_products(a: Any, b: Any, axis: Any) -> Any:
-    products = a * b
-    return products.sum(axis, dtype=products.dtype)
+    """Without making the array of products, if this amounts to multiplying matrices."""
+    shape = np.broadcast_shapes(a.shape, b.shape)
+    a, b = (x.reshape((1,) * (len(shape) - x.ndim) + x.shape) for x in (lift(a), lift(b)))
+    summed = list(normalize_axis_tuple(axis, len(shape)))
+    rest = [n for n in range(len(shape)) if n not in summed]
+    rows, columns = ([n for n in rest if x.shape[n] < shape[n]] for x in (b, a))
+    stack = [n for n in rest if n not in rows + columns]
+    count, height, terms, width = (
+        math.prod(shape[n] for n in axes) for axes in (stack, rows, summed, columns)
+    )
+    large = terms > FEW_TERMS and count * height * terms * width > FEW_PRODUCTS
+    alike = all(a.shape[n] == b.shape[n] for n in summed)
+    if not (large and alike and min(height, width) > 1 and common_kind(a, b) == "f"):
+        products = a * b
+        return products.sum(axis, dtype=products.dtype)
+    left = a.transpose(stack + rows + summed + columns).reshape(count, height, terms)
+    right = b.transpose(stack + summed + columns + rows).reshape(count, terms, width)
+    product = emit("matmul", "f", (count, height, width), cast(left, "f"), cast(right, "f"))
+    order = stack + rows + columns
+    return product.reshape([shape[n] for n in order]).transpose(np.argsort(order).tolist()).copy()
 
 
 def matmul(x1: Any, x2: Any) -> Any:
@@ -68,10 +91,13 @@ def einsum(subscripts: Any, *operands: Any, optimize: Any = False) -> Any:
         )
 
     factors = [aligned(term, array) for term, array in zip(terms, arrays, strict=True)]
-    product = functools.reduce(operator.mul, factors)
-    first = product.ndim - len(before + after)
-    product = np.moveaxis(product, range(first, first + len(before)), range(len(before)))
-    return product.sum(tuple(range(-len(summed), 0)), dtype=product.dtype)
+    axes = tuple(range(-len(summed), 0))
+    if len(factors) == 1:
+        total = lift(factors[0]).sum(axes, dtype=factors[0].dtype)
+    else:
+        total = _sum_of_products(functools.reduce(operator.mul, factors[:-1]), factors[-1], axes)
+    first = total.ndim - len(before + after) + len(summed)
+    return np.moveaxis(total, range(first, first + len(before)), range(len(before)))
 
 
 def cross(a: Any, b: Any) -> Any:

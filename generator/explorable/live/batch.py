@@ -46,11 +46,17 @@ class _Batch:
         self.values: dict[int, Any] = {}
         self.failed, self.at_edge = np.zeros(self.width, bool), np.zeros(self.count, bool)
         self.chance = np.random.default_rng(0)
+        self.histories: dict[int, list[Node]] = {}
+        for node in nodes:
+            if node.op == "history":
+                self.histories.setdefault(node.args[0], []).append(node)
 
     def run(self, tasks: list[Task]) -> None:
         for number, body, spent in tasks:
             node = self.nodes[number]
-            self.values[number] = self._loop(node, body) if node.op == "loop" else self._value(node)
+            self.values[number] = (
+                self._loop(number, body) if node.op == "loop" else self._value(node)
+            )
             for done in spent:
                 del self.values[done]
 
@@ -59,13 +65,20 @@ class _Batch:
         value = self.values[number].astype(DTYPES[node.kind], copy=False)
         return np.moveaxis(np.broadcast_to(value, (*node.shape, self.width)), -1, 0)
 
-    def _loop(self, node: Node, body: list[Task]) -> list[Array]:
+    def _loop(self, number: int, body: list[Task]) -> dict[int, Array]:
+        """For each place in the state that has a history, that history."""
+        node = self.nodes[number]
         (starts, states, results), steps = node.loop_args(), node.detail[1]
         state = [self.values[start] for start in starts]
-        stacks = [np.empty((steps + 1, *part.shape[:-1], self.width), part.dtype) for part in state]
+        histories = self.histories.get(number, [])
+        stacks: dict[int, Array] = {
+            h.detail[0]: np.empty((*h.shape, self.width), _HELD_AS[h.kind]) for h in histories
+        }
+        filled = dict.fromkeys(stacks, 0)
         for step in range(steps + 1):
-            for stack, part in zip(stacks, state, strict=True):
-                stack[step] = part
+            for place, kept in (history.detail for history in histories):
+                if (row := filled[place]) < len(kept) and kept[row] == step:
+                    stacks[place][row], filled[place] = state[place], row + 1
             if step < steps:
                 self.values.update(zip(states, state, strict=True))
                 self.run(body)
@@ -188,7 +201,7 @@ def _bitwise(node: Node, a: Array, b: Array) -> Array:
 # These cannot make an inexact integer, so their results need no check.
 _MOVES: dict[str, Callable[..., Any]] = {
     "constant": lambda node: np.frombuffer(node.detail).reshape(*node.shape, 1),
-    "history": lambda node, stacks: stacks[node.detail],
+    "history": lambda node, stacks: stacks[node.detail[0]],
     "view": _view,
     "gather": lambda node, a: _flat(a)[np.frombuffer(node.detail, np.int32).reshape(node.shape)],
     "join": _join,
@@ -199,6 +212,7 @@ _MOVES: dict[str, Callable[..., Any]] = {
 _KERNELS: dict[str, Callable[..., Array]] = {
     "reduce": lambda node, rows: _fold(getattr(np, node.detail), rows),
     "sum": _sum,
+    "matmul": lambda _, a, b: np.einsum("...ikz,...kjz->...ijz", a, b),
     "scramble": lambda _, a, b: scramble(a, b),
     "power": _power,
     "nudge": lambda _, source: source,

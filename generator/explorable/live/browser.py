@@ -1,27 +1,25 @@
-"""Running a recording during the build as the page will, with the page's own evaluator."""
+"""Running a recording during the build as the page will: the same code, in V8."""
 
 import itertools
-import json
 import math
 from collections.abc import Mapping
 
 import numpy as np
 
+from explorable.live.compiler.program import compiled
 from explorable.live.recording import Array, Recording
 from explorable.system import javascript
 
-# The evaluator's modes besides the plain one. Each rounds as another browser or NumPy might.
+# The runtime's modes besides the plain one. Each rounds as another browser or NumPy might.
 TRIALS = ("up", "down", "level")
 
-# Each row of `numbers` holds one setting's inputs, and then room for its outputs.
-_RUN_EACH = """(json, mode, inputs, width) => {
-  const run = evaluator.compile(JSON.parse(json), mode);
-  for (let at = 0, row = 0; row < numbers.length; at = row += width) {
-    const given = inputs.map(([name, size]) => [name, numbers.subarray(at, (at += size))]);
-    for (const values of Object.values(run(Object.fromEntries(given)))) {
-      numbers.set(values, at);
-      at += values.length;
-    }
+# `numbers` holds the tables, then for each setting its inputs and room for its outputs.
+_RUN_EACH = """(mode, tables, inputs) => {
+  let at = 0;
+  const take = (size) => numbers.subarray(at, (at += size));
+  const run = engine.start(%s, tables.map(take), mode);
+  while (at < numbers.length) {
+    for (const values of run(inputs.map(take))) take(values.length).set(values);
   }
   return null;
 }"""
@@ -32,18 +30,21 @@ def replay_in_page(
 ) -> dict[str, Array]:
     """The outputs as float64. Every input and every output has a leading axis of settings."""
     count = max(map(len, inputs.values()), default=1)
-    given = {name: np.asarray(inputs[name], float).reshape(count, -1) for name in recording.inputs}
-    program = recording.to_json()
-    # JavaScript lists keys that look like numbers first, so the outputs go by their places.
-    program["outputs"] = list(program["outputs"].values())
+    program, names = compiled(recording, trial=mode != "plain"), recording.for_page.inputs
+    given = [np.asarray(inputs[name], float).reshape(count, -1) for name in names]
     shapes = {name: shape for name, (shape, _) in recording.outputs.items()}
     ends = list(itertools.accumulate(map(math.prod, shapes.values()), initial=0))
-    rows = np.hstack([*given.values(), np.zeros((count, ends[-1]))])
-    sizes = [(name, values.shape[1]) for name, values in given.items()]
+    rows = np.hstack([*given, np.zeros((count, ends[-1]))])
     filled = javascript.rewrite_numbers(
-        "evaluator.js", _RUN_EACH, rows.tobytes(), json.dumps(program), mode, sizes, rows.shape[1]
+        "runtime.js",
+        _RUN_EACH % program.source,
+        np.concatenate([*program.tables, rows.ravel()]).tobytes(),
+        mode,
+        [len(table) for table in program.tables],
+        [values.shape[1] for values in given],
     )
-    outputs = np.frombuffer(filled).reshape(rows.shape)[:, rows.shape[1] - ends[-1] :]
+    after = np.frombuffer(filled)[sum(map(len, program.tables)) :].reshape(rows.shape)
+    outputs = after[:, rows.shape[1] - ends[-1] :]
     return {
         name: outputs[:, start:end].reshape(count, *shape)
         for (name, shape), start, end in zip(shapes.items(), ends, ends[1:], strict=False)

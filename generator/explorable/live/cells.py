@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explorable.live.recording import Node, Shape
+from explorable.live.recording import Node, Shape, moving
 from explorable.live.tape import Tape, check_size
 
 Cells = NDArray[np.complex128]
@@ -51,15 +51,7 @@ def node_of(tape: Tape, cells: Cells, kind: str) -> int:
 
 def _select(tape: Tape, source: int, positions: NDArray[Any], kind: str) -> int:
     node, shape = tape.nodes[source], positions.shape
-    in_order = (positions.ravel() == np.arange(positions.size)).all()
-    if in_order and (node.shape, node.kind) == (shape, kind):
+    alike = (node.shape, node.kind) == (shape, kind)
+    if alike and (positions.ravel() == np.arange(positions.size)).all():
         return source
-    offset = int(positions.flat[0])
-    strides = [
-        int(positions.flat[math.prod(shape[axis + 1 :])]) - offset if length > 1 else 0
-        for axis, length in enumerate(shape)
-    ]
-    grid = np.indices(shape, sparse=True)
-    if (positions == offset + sum(map(np.multiply, strides, grid))).all():
-        return tape.add(Node("view", kind, shape, (source,), (offset, *strides)))
-    return tape.add(Node("gather", kind, shape, (source,), positions.tobytes()))
+    return tape.add(moving(source, positions, kind))

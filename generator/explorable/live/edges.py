@@ -11,7 +11,7 @@ import numpy as np
 
 from explorable.live.recording import Array
 
-# About 64 times the rounding error of one operation. evaluator.js nudges by as much.
+# About 64 times the rounding error of one operation. runtime.js nudges by as much.
 NUDGE = 2.0**-46
 # Two nudges can partly cancel, so a test counts as close within this many estimated errors.
 _MARGIN = 4

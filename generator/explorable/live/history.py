@@ -14,6 +14,7 @@ from explorable.live.traced import Traced, plain, stand_in, varies
 
 
 def history(node: Node) -> Traced:
+    node = node._replace(detail=(node.detail, range(node.shape[0])))
     return stand_in(node) if node.size <= limits.ARRAY_NUMBERS else _LongHistory(node)
 
 

@@ -6,15 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
+from explorable.live.elementwise import UFUNCS
 from explorable.live.recording import DTYPES
 from explorable.live.traced import Traced, as_array, cast, common_kind, emit, kind_of, lift
 
-_ELEMENTWISE = """add subtract multiply divide power floor_divide remainder fmod negative absolute
-    sign signbit floor ceil trunc rint sqrt cbrt exp expm1 log log2 log10 log1p sin cos tan arcsin
-    arccos arctan arctan2 hypot sinh cosh tanh arcsinh arccosh arctanh maximum minimum equal
-    not_equal less less_equal greater greater_equal isnan isfinite logical_and logical_or
-    logical_xor logical_not bitwise_and bitwise_or bitwise_xor"""
-ELEMENTWISE: list[np.ufunc] = [getattr(np, name) for name in _ELEMENTWISE.split()]
+ELEMENTWISE: list[np.ufunc] = [getattr(np, name) for name in UFUNCS]
 
 
 def _example(operand: Any) -> Any:

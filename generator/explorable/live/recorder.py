@@ -40,6 +40,13 @@ def record(
         if name not in results
     }
     recording = Recording.pruned(tape.nodes, results, constants)
+    if (
+        kept := sum(n.size for n in recording.nodes if n.op == "history")
+    ) > limits.RECORDED_NUMBERS:
+        refuse(
+            f"`iterate` would keep {kept:,} numbers; the limit is {limits.RECORDED_NUMBERS:,}.",
+            "Read only some states, such as `[-1]` or `[::20]`",
+        )
     operations, numbers = recording.for_page.work()
     if (work := 20 * operations + numbers) > limits.REPLAY_WORK:
         refuse(

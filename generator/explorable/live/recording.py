@@ -9,6 +9,7 @@
     pick        source, positions         (a gather whose positions are traced)
     reduce      source                    a ufunc's name; works along the first axis
     sum         source                    1 if NumPy adds these in pairs, 0 if in order
+    matmul      left, right               (stacks of matrices, as many on each side)
     accumulate  source                    a ufunc's name; works along the first axis
     sort        source                    (along the first axis)
     argsort     source                    1 if ties must keep their order
@@ -16,7 +17,7 @@
     nudge       source                    1 to nudge even numbers with few digits
     state                                 (depth of its loop, place in the state)
     loop        starts, states, results   (depth, steps)
-    history     loop                      place in the state
+    history     loop                      (place in the state, the steps that it holds)
 
 Any other op is elementwise, and broadcasts its args. An op is "rough" if its last digits can differ
 between NumPy and a browser. A `nudge` copies its source, and marks it as rough.
@@ -24,12 +25,14 @@ between NumPy and a browser. A `nudge` copies its source, and marks it as rough.
 
 import functools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from explorable.live.elementwise import ROUGH
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
@@ -40,10 +43,7 @@ DTYPES: dict[str, np.dtype[Any]] = {
 }
 # Both replays hold integers as float64, because the browser must.
 LARGEST_INTEGER = 2**53 - 1
-# Arithmetic and square roots are rounded alike everywhere; these functions are not.
-ROUGH_FUNCTIONS = """power cbrt exp expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan
-    arctan2 hypot sinh cosh tanh arcsinh arccosh arctanh"""
-_ROUGH = {"nudge", "sum", *ROUGH_FUNCTIONS.split()}
+_ROUGH = {"nudge", "sum", "matmul", *ROUGH}
 
 
 class Node(NamedTuple):
@@ -99,7 +99,8 @@ class Recording:
                 needed.update(nodes[number].args)
         new = {old: number for number, old in enumerate(sorted(needed))}
         kept = (nodes[old]._replace(args=tuple(new[arg] for arg in nodes[old].args)) for old in new)
-        return cls(tuple(kept), {name: new[old] for name, old in results.items()}, dict(constants))
+        outputs = {name: new[old] for name, old in results.items()}
+        return cls(_without_unread_states(list(kept), outputs.values()), outputs, dict(constants))
 
     def only(self, names: Iterable[str]) -> "Recording":
         wanted = set(names)
@@ -140,7 +141,10 @@ class Recording:
             node = self.nodes[number]
             turns, inner = (node.detail[1], self.work(body)) if node.op == "loop" else (0, (0, 0))
             operations += 1 + turns * inner[0]
-            numbers += node.size + turns * inner[1]
+            if node.op == "matmul":
+                numbers += node.size * self.nodes[node.args[0]].shape[-1]
+            # A history's numbers are counted in the steps that make them.
+            numbers += node.size * (node.op != "history") + turns * inner[1]
         return operations, numbers
 
     @property
@@ -181,53 +185,53 @@ class Recording:
     def _held(self, number: int) -> int:
         node = self.nodes[number]
         if node.op == "loop":
-            steps: int = node.detail[1]
-            return (steps + 1) * sum(self.nodes[start].size for start in node.loop_args()[0])
+            return sum(self.nodes[start].size for start in node.loop_args()[0])
         return 0 if node.op == "constant" else node.size
 
-    def to_json(self) -> dict[str, Any]:
-        """The form that templates/script/evaluator.js compiles."""
-        return self.for_page._json()
 
-    def _json(self) -> dict[str, Any]:
-        tables: dict[tuple[str, bytes], int] = {}
-        bodies = dict(_bodies(self.schedule))
-
-        def detail(number: int, node: Node) -> Any:
-            if isinstance(node.detail, bytes):
-                return tables.setdefault((node.op, node.detail), len(tables))
-            if node.op == "loop":
-                return [node.detail[1], bodies[number]]
-            if node.detail is None:
-                return 1 if node.rough else None
-            return list(node.detail) if isinstance(node.detail, tuple) else node.detail
-
-        nodes = [
-            [node.op, node.kind, list(node.shape), list(node.args), detail(number, node)]
-            for number, node in enumerate(self.nodes)
-        ]
-        return {
-            "nodes": nodes,
-            "tables": [_table(op, data) for op, data in tables],
-            "order": [task.number for task in self.schedule],
-            "outputs": dict(self.results),
-        }
-
-
-def json_numbers(values: Any) -> list[float | str]:
-    """Flat values as JSON has room for them; JavaScript's `Number` reads each one back."""
-    words = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN", "-0.0": "-0"}
-    return [
-        words.get(repr(value), int(value) if value.is_integer() and abs(value) < 1e15 else value)
-        for value in np.asarray(values, float).ravel().tolist()
+def moving(source: int, positions: Array, kind: str) -> Node:
+    """The node that takes these flat positions from a source."""
+    shape, offset = positions.shape, int(positions.flat[0])
+    strides = [
+        int(positions.flat[math.prod(shape[axis + 1 :])]) - offset if length > 1 else 0
+        for axis, length in enumerate(shape)
     ]
+    view = Node("view", kind, shape, (source,), (offset, *strides))
+    if (positions == positions_of(view)).all():
+        return view
+    return Node("gather", kind, shape, (source,), positions.astype(np.int32).tobytes())
 
 
-def _table(op: str, data: bytes) -> list[Any]:
-    if op == "constant":
-        return json_numbers(np.frombuffer(data))
-    # The differences between positions repeat, so they compress where positions would not.
-    return list(np.diff(np.frombuffer(data, np.int32), prepend=0).tolist())
+def positions_of(node: Node) -> Array:
+    if node.op == "gather":
+        return np.frombuffer(node.detail, np.int32).reshape(node.shape)
+    offset, *strides = node.detail
+    return np.asarray(offset + sum(map(np.multiply, strides, np.indices(node.shape, sparse=True))))
+
+
+def _without_unread_states(nodes: Sequence[Node], results: Container[int]) -> tuple[Node, ...]:
+    """With the history of each loop cut down to the states that something reads."""
+    readers: dict[int, list[int]] = {}
+    for number, node in enumerate(nodes):
+        for arg in node.args:
+            if nodes[arg].op == "history" and arg not in results:
+                readers.setdefault(arg, []).append(number)
+    changed = list(nodes)
+    for number, own in readers.items():
+        if not all(nodes[reader].op in ("view", "gather") for reader in own):
+            continue
+        history = nodes[number]
+        (place, steps), state = history.detail, history.shape[1:]
+        read = [np.divmod(positions_of(nodes[reader]), math.prod(state)) for reader in own]
+        rows = np.unique(np.concatenate([row.ravel() for row, _ in read]))
+        if len(rows) == len(steps):
+            continue
+        kept = tuple(steps[row] for row in rows.tolist())
+        changed[number] = history._replace(shape=(len(kept), *state), detail=(place, kept))
+        for reader, (row, within) in zip(own, read, strict=True):
+            positions = np.searchsorted(rows, row) * math.prod(state) + within
+            changed[reader] = moving(number, np.asarray(positions), nodes[reader].kind)
+    return tuple(changed)
 
 
 def _schedule(
@@ -256,9 +260,3 @@ def _schedule(
 
 def _reads(nodes: Sequence[Node], task: Task) -> set[int]:
     return set(nodes[task.number].args).union(*(_reads(nodes, inner) for inner in task.body))
-
-
-def _bodies(tasks: list[Task]) -> Iterable[tuple[int, list[int]]]:
-    for task in tasks:
-        yield task.number, [inner.number for inner in task.body]
-        yield from _bodies(task.body)

@@ -22,8 +22,9 @@ class Tape:
     def add(self, node: Node) -> int:
         """The node's number. Equal nodes share one, so repeated work is recorded once."""
         if node not in self._numbers:
-            check_size(node.size)
-            if node.op not in ("nudge", "routine"):  # These are notes on other nodes.
+            # The first two are notes on other nodes, and most of a history may yet be dropped.
+            if node.op not in ("nudge", "routine", "history"):
+                check_size(node.size)
                 self._elements += node.size
                 self._operations += 1
             if (

@@ -52,7 +52,7 @@ class Assets:
             "stylesheet_url": style,
             # In the page, it spares the first figure a wait for another file.
             "styles": self._styles_from(f"{root}{THEME_FOLDER}/") if article.figures else "",
-            "script_urls": scripts + [root + name for name in article.scripts],
+            "script_urls": [root + name for name in article.scripts] + scripts,
             "pieces_url": f"{root}{DATA_FOLDER}/",
         }
 

@@ -16,7 +16,7 @@ from explorable.page.figures import Figures
 from explorable.page.fonts import fonts_used
 from explorable.page.links import Addresses
 from explorable.page.script_data import carried, needs_of, page_data
-from explorable.page.script_files import charts_file, piece_files
+from explorable.page.script_files import script_files
 from explorable.page.values import LabNames, ShownValues, fmt, plain
 from explorable.prose.contract import Block, Context, Prose
 from explorable.prose.render import render_prose
@@ -67,8 +67,9 @@ def compose(
         )
     untitled = page.name.split("/")[-1] or site.config.title
     drawings = [drawing for _, drawing in figures.charts]
-    scripts = charts_file([drawing.dataflow.json for drawing in drawings])
-    files = addresses.files | figures.files | scripts | piece_files(payload.pieces | figures.pieces)
+    dataflows = [drawing.dataflow.json for drawing in drawings]
+    scripts, at_once = script_files(payload, figures.pieces, dataflows)
+    files = addresses.files | figures.files | scripts
     whole = any(drawing.dataflow.needs_whole_vega for drawing in drawings)
     labels = [still.svg for drawing in drawings for still in drawing.stills]
     labels += [control.label or name for name, control in controls.items()]
@@ -91,7 +92,7 @@ def compose(
         data=page_data(controls, payload, values, figures),
         fonts=fonts_used(body, page.body, "".join(labels)),
         files=files,
-        scripts=list(files if site.single_file else scripts),
+        scripts=list(files) if site.single_file else at_once,
     )
 
 

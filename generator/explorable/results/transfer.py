@@ -44,17 +44,27 @@ def pack(rows: Sequence[Leaves], pieces: dict[str, bytes]) -> dict[str, Any]:
     return {"length": length, "pieces": names}
 
 
+def pack_numbers(numbers: np.ndarray, pieces: dict[str, bytes]) -> str:
+    """Adds a piece that holds just these, flat, and gives its name."""
+    [name] = pack([{"numbers": numbers.astype(float).ravel()}], pieces)["pieces"]
+    return str(name)
+
+
+def fits_float64(array: np.ndarray) -> bool:
+    kind = array.dtype.kind
+    return not (kind in "UO" or (kind in "iu" and (np.abs(array.astype(float)) >= 2**53).any()))
+
+
 def _piece(rows: Sequence[Leaves]) -> bytes:
     """Deflated: a header's length, the header, then all numbers as byte planes of float64."""
     header, numbers = {}, [np.empty(0)]
     for key in dict.fromkeys(key for leaves in rows for key in leaves):
         forms = []
         for array in (np.asarray(leaves.get(key, [])) for leaves in rows):
-            kind = array.dtype.kind
-            if kind in "UO" or (kind in "iu" and (np.abs(array.astype(float)) >= 2**53).any()):
+            if not fits_float64(array):
                 forms.append(encode(array))
             else:
-                forms.append({"kind": _KINDS[kind], "shape": array.shape})
+                forms.append({"kind": _KINDS[array.dtype.kind], "shape": array.shape})
                 numbers.append(array.ravel())
         header[key] = forms
     text = compact_json(header).encode()

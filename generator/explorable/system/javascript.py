@@ -1,4 +1,4 @@
-"""Running the theme's JavaScript (KaTeX, Vega's parser, the page's evaluator) during a build."""
+"""Running the theme's JavaScript (KaTeX, Vega's parser, compiled recordings) during a build."""
 
 import functools
 import queue

@@ -11,6 +11,7 @@ def page_payload(lab: Runner, charts: list[ChartReport], quotes: list[Quote]) ->
     wanted = {key for chart in charts for key in keys_among(chart.signals.values())}
     uses = [pair for chart in charts for pair in chart.uses.items()]
     keys = [*wanted, *(key for key, _ in uses), *(quote.key for quote in quotes)]
+    tried: set[str] = set()
     named = map(lab.experiment, sorted({key.experiment for key in keys}))
     # Last first, since what a recording reads is wanted of the experiments before it.
     for experiment in reversed(with_sources(named)):
@@ -19,11 +20,14 @@ def page_payload(lab: Runner, charts: list[ChartReport], quotes: list[Quote]) ->
             {key.leaf for key in wanted if key.experiment == name},
             {},
             [quote for quote in quotes if quote.key.experiment == name],
+            trials=name in tried,
         )
         for key, use in (pair for pair in uses if pair[0].experiment == name):
             need.tables.setdefault(key.leaf, []).append(use)
-        if any(need):
+        if need.whole or need.tables or need.quotes:
             packed = lab.evaluator(experiment).payload(need, payload)
             wanted.update(k for v in packed.get("variants", []) for k in keys_among(v["inputs"]))
+            if any("trial" in variant for variant in packed.get("variants", [])):
+                tried.update(source.name for source in experiment.upstream)
             payload.experiments[name] = packed | {"controls": list(experiment.grid.free)}
     return payload

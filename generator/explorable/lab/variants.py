@@ -1,0 +1,50 @@
+"""One recording as a page gets it. Code and numbers are named by content, so none comes twice."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from explorable import live
+from explorable.live.compiler.program import MOST_NUMBERS_IN_CODE
+from explorable.protocol import Payload
+from explorable.results.transfer import encode, fits_float64, kind_of, pack_numbers
+
+# Past this many nanoseconds on a laptop, a run goes to a worker without being tried in the page.
+SLOW_WORK = 20_000_000
+
+
+def variant(
+    recording: live.Recording, integers: set[str], trials: bool, is_default: bool, into: Payload
+) -> dict[str, Any]:
+    """The `Variant` of templates/script/data.js."""
+    first = into.first if is_default else set()
+    return {
+        "plain": _code(recording, False, into, first),
+        **({"trial": _code(recording, True, into, set())} if trials else {}),
+        "inputs": list(recording.for_page.inputs),
+        # A list, because JavaScript puts keys that look like numbers first.
+        "outputs": [
+            [key, "int" if key in integers else kind_of(np.zeros(0, kind)), shape]
+            for key, (shape, kind) in recording.outputs.items()
+        ],
+        "constants": {key: _constant(v, into, first) for key, v in recording.constants.items()},
+        "rough": recording.rough,
+    }
+
+
+def _code(recording: live.Recording, trial: bool, into: Payload, used: set[str]) -> dict[str, Any]:
+    program = live.compiled(recording, trial)
+    name = hashlib.sha256(program.source.encode()).hexdigest()[:16]
+    into.programs[name] = program.source
+    tables = [pack_numbers(table, into.pieces) for table in program.tables]
+    used.update([name, *tables])
+    return {"name": name, "tables": tables, "slow": program.work > SLOW_WORK}
+
+
+def _constant(values: Any, into: Payload, used: set[str]) -> dict[str, Any]:
+    array = np.asarray(values)
+    if array.size <= MOST_NUMBERS_IN_CODE or not fits_float64(array):
+        return encode(values)
+    used.add(name := pack_numbers(array, into.pieces))
+    return {"kind": kind_of(array), "shape": array.shape, "piece": name}
