@@ -1,29 +1,16 @@
-"""The simplex recording's size and speed, and its audited sweep against one batched by hand."""
+"""The simplex lab's audited sweep, against one batched by hand."""
 
-import gzip
-import json
-import re
 import shutil
 import time
 from dataclasses import replace
 
 import numpy as np
 
-from building import run, run_weighed
-from explorable.system import javascript
+from building import run_weighed
 from reader import ESSAYS
 from real_essays import series
 from report import print_table
 from tools import EXPLORABLE
-
-REPLAY = """(program) => {
-  const run = evaluator.compile(program), one = (x) => Float64Array.of(x);
-  const at = (n) => run({ eta: one(0.02 + n / 3000), target_tail: one(0.08), start_tail: one(0.3) });
-  for (let n = 0; n < 100; n++) at(n);
-  const started = Date.now();
-  for (let n = 0; n < 1000; n++) at(n);
-  return (Date.now() - started) / 1000;
-}"""
 
 
 def by_hand():
@@ -62,14 +49,7 @@ def replaying(bench):
         by_hand()
     unaudited = time.perf_counter() - started
 
-    job.prose.write_text("{{ figure(divergence) }}")
-    run(job)
-    data = json.loads(re.search(r'id="_data">(.*?)</script>', job.page.read_text())[1])
-    program = data["experiments"]["runs"]["variants"][0]["program"]
-    size = len(gzip.compress(json.dumps(program).encode()))
     rows = [
-        ["Recording of its four optimizers, gzipped", f"{size / 1000:.1f} kB"],
-        ["One replay, in V8", f"{javascript.call('evaluator.js', REPLAY, program):.2f} ms"],
         ["Every audit, from cold", f"{seconds:.1f} s in {memory / 1e6:.0f} MB"],
         ["The optimizers batched by hand in NumPy, with no audit", f"{unaudited:.1f} s"],
     ]

@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from building import run
+from computing import computing
 from growth import growth
 from reader import launch
 from real_essays import essays, playback
@@ -20,7 +21,9 @@ from replaying import replaying
 from side_by_side import author, reader
 from tools import HERE, missing_peers
 
-PARTS = {part.__name__: part for part in (reader, author, essays, replaying, growth, playback)}
+PARTS = {
+    part.__name__: part for part in (reader, author, essays, computing, replaying, growth, playback)
+}
 
 
 class Bench:

@@ -29,6 +29,7 @@ class Job:
 def missing_peers():
     needs = {
         "by hand": (PEERS / "node_modules/@observablehq/plot").exists(),
+        "jax-js": (PEERS / "node_modules/@jax-js/jax").exists(),
         "MkDocs": (PEERS / "bin/mkdocs").exists(),
         "Zensical": (PEERS / "bin/zensical").exists(),
         "Quarto": (PEERS / "bin/jcache").exists() and shutil.which("quarto"),
