@@ -10,11 +10,12 @@ if TYPE_CHECKING:
     from explorable.controls.toggle import Toggle
     from explorable.lab.definitions import audit, chart, experiment
     from explorable.lab.sweeps import sweep
-    from explorable.live import iterate
+    from explorable.live import Random, iterate
 
 __all__ = [
     "Choice",
     "Point",
+    "Random",
     "Slider",
     "Toggle",
     "audit",
@@ -24,7 +25,7 @@ __all__ = [
     "sweep",
 ]
 
-_MODULES = {"iterate": "live", "sweep": "lab.sweeps"}
+_MODULES = {"Random": "live", "iterate": "live", "sweep": "lab.sweeps"}
 
 
 def __getattr__(name: str) -> object:

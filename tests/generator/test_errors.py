@@ -27,7 +27,7 @@ IN_LABS = {
     "unseeded at import": ("DATA = np.random.default_rng().random(3)", 1, "no seed"),
     "live branch": (LIVE + '    if rate > 1:\n        pass\n    return {"x": rate}', 3, "np.where"),
     "live float": (LIVE + '    return {"x": float(rate)}', 3, "float"),
-    "live index": (LIVE + '    return {"x": DATA[(rate > 1) * 1]}\nDATA = np.arange(2)', 3, "np.take"),
+    "live index": (LIVE + '    return {"x": DATA[(rate > 1) * 1]}\nDATA = [0, 1]', 3, "np.take"),
     "chart if": (CHART + "    return base if steps > 10 else base", 5, "alt.when"),
     "chart text": (CHART + '    return base.properties(title=f"{steps}")', 5, "cannot be written"),
     "chart field": (CHART + '    return base.encode(x="stp:Q")', 1, "Did you mean `step`"),

@@ -93,6 +93,10 @@ np.linalg.matrix_power(q, -2), np.linalg.svdvals(t), np.linalg.svdvals(np.sin(np
 np.linalg.eigvalsh(q), np.linalg.eigvalsh(t[..., :2, :2]), np.linalg.eigvalsh(m.T @ m)
 np.linalg.pinv(m), np.linalg.pinv(np.outer(u, w), 1e-10), np.dot(s, u)
 *[1.0 * part for part in np.linalg.lstsq(m.T, u)]
+*np.linalg.eigh(q), *np.linalg.svd(m), np.linalg.eigvals(q), np.vdot(m, m)
+np.real(m), np.imag(m), np.angle(m), m.real, m.imag, m.conj()
+np.fft.fft(u), np.fft.ifft(u), np.fft.rfft(m), np.fft.irfft(m), np.fft.fftshift(m)
+np.fft.fft2(m), np.fft.ifft2(m), np.fft.rfft2(t), np.fft.irfft2(m), np.fft.ifftshift(m, 1)
 np.linalg.lstsq(m, q)[0], np.linalg.lstsq(np.c_[u, u, v], m[0])[0]
 """
 

@@ -9,10 +9,11 @@ import pytest
 
 from explorable import limits
 from explorable.errors import AuthorError
-from explorable.live import iterate, record, replay, replay_in_page, tape
+from explorable.live import Random, iterate, record, replay, replay_in_page, tape
 
 DATA = np.array([3.0, -1.0, 4.0])
 NAMES = {"math": math, "iterate": iterate, "suppress": contextlib.suppress, "DATA": DATA}
+NAMES |= {"Random": Random, "SHARED": Random(0)}
 
 
 def trace(source):
@@ -47,19 +48,36 @@ def trace(source):
         ("f'{x:.2f}'", "fmt"),
         ("str(n)", "fmt"),
         ("{1: 2}[n]", "Choice"),
-        ("DATA[n]", "np.take"),
+        ("np.random.default_rng(0).random(3)[n]", "np.take"),
         ("DATA[v > 0]", "np.where"),
         ("v[v > 0]", "np.where"),
         ("v[v > 0] = v", "np.where"),
         ("np.where(v > 0)", "np.argmax"),
         ("v[x]", "astype"),
-        ("np.fft.fft([x, 1])", "np.stack"),
+        ("np.sort_complex([x, 1])", "np.stack"),
         ("np.sum(v, where=v > 0)", "Leave the argument out"),
         ("np.cumsum(v, out=v)", "Leave the argument out"),
         ("np.add.at(np.zeros(2), [0], 1)", "mask"),
-        ("np.fft.fft(v)", "operations.md"),
+        ("np.linalg.qr(np.outer(v, v))", "operations.md"),
         ("v.tobytes()", "bake"),
-        ("x * 1j", "imaginary"),
+        ("complex(x, 1)", "x + 1j * y"),
+        ("1j * v < 1", "abs(z)"),
+        ("np.max(1j * v)", "abs(z)"),
+        ("np.linalg.eigh(1j * np.outer(v, v))", "z.real"),
+        ("np.sum(1j * v, initial=1)", "Leave it out"),
+        ("(1j * v).astype(float)", "z.real"),
+        ("v[0] = 1j * x", "np.zeros(n, complex)"),
+        ("v += 1j", "astype(complex)"),
+        ("v[1j * x]", "z.real"),
+        ("v * np.ones(3, np.complex64)", "astype(complex)"),
+        ("np.linalg.eigvals(x * np.eye(13))", "smaller"),
+        ("np.linalg.svd(x * np.ones((2000, 2)))", "full_matrices=False"),
+        ("np.random.default_rng(n)", "Random(seed)"),
+        ("np.random.default_rng(seed=[1, n])", "Random(seed)"),
+        ("np.random.seed(n)", "Random(seed)"),
+        ("r = Random(n); iterate(lambda s: s + r.random(), x, steps=2)", "Random(seed, t)"),
+        ("r = Random(0); iterate(lambda s: s + r.random(), 0, steps=2)", "Random(seed, t)"),
+        ("SHARED.random()", "in the function"),
         ("x * DATA.astype(np.float32)", "astype"),
         ("v.astype(np.int8)", "astype"),
         ("DATA.astype(np.float32) <= x", "astype"),
@@ -113,6 +131,10 @@ def test_the_authors_own_errors_pass_through():
     "source",
     [
         "return v[n]",
+        "return DATA[n]",
+        "return (1 / (60 - n + 0j)).real",
+        "return Random(0).integers(60 - n)",
+        "return Random(0).normal(0, 59 - n)",
         "return np.int64(2) ** n",
         "return np.int64(2) ** -n",
         "return (v / (60 - n)).astype(int)",

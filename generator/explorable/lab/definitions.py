@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Protocol
 from explorable.controls.base import Control, Setting
 from explorable.controls.grid import Grid, describe
 from explorable.errors import AuthorError, suggest
-from explorable.live import is_tracing
+from explorable.live import conventions, is_tracing
 from explorable.results.entries import Result, to_result
 from explorable.system.blame import author_scopes, blame, insisting, is_authors
 
@@ -125,7 +125,14 @@ class Definition:
             else source.argument(setting[name])
             for name, source in self.inputs.items()
         }
-        return self.function(**arguments)
+        with conventions(self.may_be_replayed):
+            return self.function(**arguments)
+
+    @property
+    def may_be_replayed(self) -> bool:
+        """If so, its own calls of `eigh` and the like must choose signs as a replay does."""
+        moving = [source for source in self.upstream if source.controls]
+        return not moving or any(source.live for source in moving)
 
     def error(self, cause: str, remedy: str = "") -> AuthorError:
         return AuthorError(cause, remedy, self.path, self.line)
@@ -167,6 +174,10 @@ class Experiment(Definition):
     def __init__(self, function: Function, live: bool) -> None:
         super().__init__(function)
         self.live = live
+
+    @property
+    def may_be_replayed(self) -> bool:
+        return self.live
 
     @functools.cached_property
     def grid(self) -> Grid:

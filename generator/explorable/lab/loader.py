@@ -18,6 +18,7 @@ from explorable.lab.recorded import evaluator_for
 from explorable.lab.runner import Runner
 from explorable.lab.source import Source
 from explorable.lab.sweeps import ImportedFarEnough
+from explorable.live.linalg import wrap_numpy
 from explorable.protocol import LabFile
 from explorable.system.blame import author_scopes, insisting
 
@@ -41,6 +42,7 @@ def _enter(file: LabFile) -> LabFile:
     os.chdir(file.path.parent)
     sys.path[:0] = [str(file.path.parent), str(file.content)]
     np.seterr(all="ignore")  # Infinity and NaN are results here, not accidents.
+    wrap_numpy()
     return file
 
 

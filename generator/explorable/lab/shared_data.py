@@ -20,6 +20,7 @@ import numpy as np
 
 from explorable.controls.base import Control
 from explorable.lab.definitions import Audit, Chart, Definition
+from explorable.live import Random
 from explorable.system.blame import author_scopes, is_authors
 
 _SCALARS = (
@@ -177,6 +178,8 @@ def _object_parts(value: Any) -> Iterable[Any]:
             return [value.get_state()]
         case random.Random() if not isinstance(value, random.SystemRandom):
             return [value.getstate()]
+        case Random():
+            return [vars(value)]
         case bytearray():
             return [bytes(value)]
         case Control():

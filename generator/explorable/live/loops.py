@@ -9,9 +9,10 @@ import numpy as np
 from explorable import limits
 from explorable.errors import AuthorError
 from explorable.live.history import history
+from explorable.live.pairs import Complex
 from explorable.live.recording import Node, Shape
 from explorable.live.tape import Scope, active_scope, entered, is_tracing, refuse
-from explorable.live.traced import adopt, cast, common_kind, lift, stand_in, varies
+from explorable.live.traced import adopt, cast, common_kind, is_complex, lift, stand_in, varies
 
 Step = Callable[[list[Any]], list[Any]]
 Layout = list[tuple[str, Shape]]
@@ -41,7 +42,16 @@ def iterate(step: Callable[[Any], Any], start: Any, steps: int) -> Any:
         return list(result) if several else [result]
 
     first = list(start) if several else [start]
-    return pack(_run(advance, first, steps) or _record(advance, first, steps))
+    return pack(_run(advance, first, steps) or _record_in_pairs(advance, first, steps))
+
+
+def last_state(step: Callable[[Any], Any], start: tuple[Any, ...], steps: int) -> Any:
+    """The end of `iterate`, for formulas that serve both stand-ins and plain arrays."""
+    if is_tracing() and varies(start):
+        return tuple(stack[-1] for stack in iterate(step, start, steps))
+    for _ in range(steps):
+        start = step(start)
+    return start
 
 
 def _run(advance: Step, first: list[Any], steps: int) -> list[Any] | None:
@@ -88,6 +98,37 @@ def _widest(*shapes: Shape) -> Shape:
         ) from None
 
 
+class _TurnsComplex(Exception):
+    """The step made a complex number of the real part of the state at this place."""
+
+
+def _record_in_pairs(advance: Step, first: list[Any], steps: int) -> list[Any]:
+    """A loop's state is real, so each complex part of it is carried as two."""
+    paired = list(map(is_complex, first))
+
+    def apart(parts: list[Any]) -> list[Any]:
+        reals = []
+        for place, part in enumerate(map(lift, parts)):
+            if paired[place]:
+                both = lift(part.astype(complex, copy=False))
+                reals += [both.real, both.imag]
+            elif is_complex(part):
+                raise _TurnsComplex(place)
+            else:
+                reals.append(part)
+        return reals
+
+    def together(reals: list[Any]) -> list[Any]:
+        rest = iter(reals)
+        return [Complex(next(rest), next(rest)) if pair else next(rest) for pair in paired]
+
+    while True:
+        try:
+            return together(_record(lambda s: apart(advance(together(s))), apart(first), steps))
+        except _TurnsComplex as turn:
+            paired[turn.args[0]] = True
+
+
 def _record(advance: Step, first: list[Any], steps: int) -> list[Any]:
     tape, depth = active_scope().tape, active_scope().depth + 1
     layout: Layout = [(part.kind, part.shape) for part in map(lift, first)]
@@ -111,8 +152,8 @@ def _record(advance: Step, first: list[Any], steps: int) -> list[Any]:
     if _trace(advance, layout, depth)[1] != results:
         refuse(
             "The step of `iterate` does something different each time, but is recorded only once.",
-            "Draw random numbers before the loop, carry a counter `t` in the state, "
-            "and read them with `np.take(noise, t)`",
+            "Carry a counter `t` in the state, and draw from `Random(seed, t)` "
+            "or read `noise[t]` from numbers drawn before the loop",
         )
     args = (*_nodes(first, layout), *states, *results)
     loop = tape.add(Node("loop", "f", (), args, (depth, steps)))

@@ -2,7 +2,8 @@
 
 NumPy's protocols hand a call to a stand-in only if it is a direct argument. They miss
 `np.array([r, theta])`, `np.diag([1, r])`, `np.take(DATA, i)`, and an `np.zeros(n)` that is filled
-in later. NumPy itself is never patched, because compiled code looks functions up there too.
+in later. The swap is not made in NumPy itself, because compiled code looks functions up there too.
+The modules' arrays are swapped as well, for those of data.py.
 """
 
 import threading
@@ -13,8 +14,11 @@ from typing import Any
 
 import numpy as np
 
+from explorable.live.data import indexable
+from explorable.live.linalg import conventions
 from explorable.live.operations import OPERATIONS
-from explorable.live.traced import Function, Traced, adopt, dispatch, is_traced, lift
+from explorable.live.tape import refuse
+from explorable.live.traced import Function, Traced, adopt, dispatch, is_traced, lift, plain, varies
 
 CONSTRUCTORS: list[Function] = [
     np.array, np.copy, np.zeros, np.ones, np.full, np.eye, np.identity, np.arange,
@@ -36,13 +40,25 @@ def _intercepted(function: Function) -> Function:
     return call
 
 
+def _seeding(function: Function) -> Function:
+    def call(*args: Any, **options: Any) -> Any:
+        if varies((args, tuple(options.values()))):
+            refuse(
+                "NumPy's generators cannot run in the page, so their seed cannot follow a control.",
+                "Import `Random` from explorable, and draw from `Random(seed)`",
+            )
+        return function(*plain(args), **{name: plain(value) for name, value in options.items()})
+
+    return call
+
+
 class _Namespace:
     def __init__(self, module: ModuleType) -> None:
         self._module = module
 
     def __getattr__(self, name: str) -> Any:
         value = getattr(self._module, name)
-        return _REPLACEMENTS.get(id(value), value)
+        return _replacement(value)
 
 
 class _Ufunc:
@@ -76,6 +92,8 @@ class _Joiner:
 _REPLACEMENTS: dict[int, Any] = {
     id(np): _Namespace(np),
     id(np.linalg): _Namespace(np.linalg),
+    id(np.fft): _Namespace(np.fft),
+    id(np.random): _Namespace(np.random),
     **{
         id(function): _Ufunc(function) if isinstance(function, np.ufunc) else _intercepted(function)
         for function in [*OPERATIONS, *CONSTRUCTORS]
@@ -88,18 +106,23 @@ _REPLACEMENTS: dict[int, Any] = {
 }
 
 
+def _replacement(value: Any) -> Any:
+    # These two are looked up now, because a lab's process wraps them after this module is loaded.
+    if value is np.random.default_rng or value is np.random.seed:
+        return _seeding(value)
+    return indexable(value) if type(value) is np.ndarray else _REPLACEMENTS.get(id(value), value)
+
+
 @contextmanager
 def tracing_numpy(scopes: Iterable[dict[str, Any]]) -> Iterator[None]:
-    with _one_at_a_time:
-        swapped = [
-            (scope, name, value)
-            for scope in scopes
-            for name, value in scope.items()
-            if id(value) in _REPLACEMENTS
-        ]
+    with _one_at_a_time, conventions():
+        named = [(scope, name, value) for scope in scopes for name, value in scope.items()]
+        # One for each object, so that two names for one array still name one array.
+        replacements = {id(value): _replacement(value) for _, _, value in named}
+        swapped = [(s, name, v) for s, name, v in named if replacements[id(v)] is not v]
         try:
             for scope, name, value in swapped:
-                scope[name] = _REPLACEMENTS[id(value)]
+                scope[name] = replacements[id(value)]
             yield
         finally:
             for scope, name, value in swapped:

@@ -48,6 +48,12 @@ def logsumexp(a: Any, axis: Any = 0, *, keepdims: bool = False) -> Any:
     return total if keepdims else total.squeeze(axis)
 
 
+def angle(z: Any, deg: bool = False) -> Any:
+    z = lift(z)
+    radians = np.arctan2(z.imag if z.kind == "c" else 0.0, z.real)
+    return radians * (180 / np.pi) if deg else radians
+
+
 def clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
     low, high = (min if a_min is None else a_min), (max if a_max is None else a_max)
     raised = array(a) if low is None else np.maximum(lift(a), low)

@@ -5,10 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from explorable.live import algebra, elements, numerics, primitives, spectral
+from explorable.live import (
+    algebra,
+    complex_operations,
+    elements,
+    fourier,
+    linalg,
+    numerics,
+    primitives,
+    spectral,
+)
 from explorable.live.primitives import accumulate, along, reduce
 from explorable.live.routines import ROUTINES, as_routine
-from explorable.live.traced import ON_CELLS, OPERATIONS, Function, cast, lift
+from explorable.live.traced import ON_CELLS, ON_COMPLEX, OPERATIONS, Function, cast, lift
 
 Table = dict[Any, Function]
 
@@ -97,6 +106,9 @@ _ELEMENTWISE: Table = {
     **{ufunc: _primitive(ufunc) for ufunc in primitives.ELEMENTWISE},
     **{ufunc: _composed(ufunc, formula) for ufunc, formula in _FORMULAS.items()},
     np.where: lambda test, *xy: primitives.where(test, *xy) if xy else np.nonzero(test),
+    np.real: lambda val: lift(val).real,
+    np.imag: lambda val: lift(val).imag,
+    np.angle: numerics.angle,
     np.select: numerics.select,
     np.clip: numerics.clip,
     np.round: numerics.rounded,
@@ -198,6 +210,7 @@ _COPIES: Table = {
 _ALGEBRA: Table = {
     np.matmul: algebra.matmul,
     np.dot: algebra.dot,
+    np.vdot: lambda a, b: np.dot(lift(a).ravel(), lift(b).ravel()),
     np.inner: algebra.inner,
     np.outer: lambda a, b: lift(a).ravel()[:, None] * lift(b).ravel(),
     np.tensordot: algebra.tensordot,
@@ -214,6 +227,9 @@ _ALGEBRA: Table = {
     np.linalg.pinv: spectral.pinv,
     np.linalg.svdvals: spectral.svdvals,
     np.linalg.eigvalsh: spectral.eigvalsh,
+    np.linalg.eigh: linalg.traced_eigh,
+    np.linalg.svd: linalg.traced_svd,
+    np.linalg.eigvals: linalg.traced_eigvals,
     np.linalg.matrix_power: algebra.matrix_power,
 }
 
@@ -240,6 +256,7 @@ SUPPORTED: dict[str, Table] = {
     "Making arrays": _MAKING,
     "Rearranging and selecting": _VIEWS | _COPIES,
     "Linear algebra": _ALGEBRA,
+    "Fourier transforms": fourier.TRANSFORMS,
     "Methods of ufuncs": _UFUNC_METHODS,
 }
 
@@ -258,3 +275,5 @@ for _table in (*SUPPORTED.values(), _REFUSED):
     OPERATIONS.update(_table)
 OPERATIONS.update({routine: as_routine(routine, OPERATIONS[routine]) for routine in ROUTINES})
 ON_CELLS.update(_VIEWS, getitem=elements.get_item, setitem=elements.set_item)
+ON_CELLS.update({part: OPERATIONS[part] for part in (np.real, np.imag)})
+ON_COMPLEX.update(complex_operations.table(OPERATIONS) | fourier.TRANSFORMS)

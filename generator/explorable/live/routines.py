@@ -34,6 +34,7 @@ class Call:
     function: Function
     place: int | None
     text: str
+    stacks: bool
     arguments: dict[int | str, Any] = field(compare=False)
 
     def __call__(self, operands: Sequence[Any]) -> Any:
@@ -44,7 +45,9 @@ class Call:
         return result if self.place is None else result[self.place]
 
 
-def as_routine(function: Function, formula: Function) -> Function:
+def as_routine(function: Function, formula: Function, stacks: bool = False) -> Function:
+    """With `stacks`, the function takes a stack of matrices for each one that it is given."""
+
     @functools.wraps(formula)
     def operation(*args: Any, **options: Any) -> Any:
         tape = active_scope().tape
@@ -60,13 +63,13 @@ def as_routine(function: Function, formula: Function) -> Function:
         def recorded(result: Any, place: int | None) -> Any:
             if not (varies(result) and result.kind == "f"):
                 return result
-            call = Call(chosen, place, repr(rest), rest)
+            call = Call(chosen, place, repr(rest), stacks or chosen in _STACKING, rest)
             node = emit("routine", "f", result.shape, result, *operands.values(), detail=call)
             return _nudged(node, function)
 
         tape.inside_routine = True
         try:
-            result = Call(formula, None, "", rest)(list(operands.values()))
+            result = Call(formula, None, "", False, rest)(list(operands.values()))
         finally:
             tape.inside_routine = False
         if not isinstance(result, tuple):
@@ -82,7 +85,7 @@ def run_routine(node: Node, operands: list[Array]) -> tuple[Array, Array]:
     call, count = node.detail, max(operand.shape[-1] for operand in operands)
     stacks = [np.ascontiguousarray(np.moveaxis(operand, -1, 0)) for operand in operands]
     raised = np.zeros(count, bool)
-    if call.function in _STACKING:
+    if call.stacks:
         try:
             result = call(_as_matrices(stacks)).reshape(count, *node.shape)
             return np.moveaxis(result, 0, -1), raised

@@ -46,6 +46,32 @@ def eigvalsh(a: Any) -> Any:
     return np.sort((vectors * (symmetric @ vectors)).sum(-2))
 
 
+def eigh(a: Any, triangle: str) -> tuple[Any, Any]:
+    """With whatever signs the rotations leave, as has `svd`; linalg.py settles them."""
+    if triangle.upper() not in ("L", "U"):
+        raise ValueError("UPLO argument must be 'L' or 'U'")
+    a = a if triangle.upper() == "L" else a.mT
+    symmetric = np.tril(a) + np.tril(a, -1).mT
+    _, vectors = _orthogonalised(symmetric + _bound(symmetric) * np.eye(a.shape[-1]))
+    vectors = vectors / np.linalg.norm(vectors, axis=-2, keepdims=True)
+    values = (vectors * (symmetric @ vectors)).sum(-2)
+    order = np.argsort(values, stable=True)
+    return np.sort(values), _columns(vectors, order)
+
+
+def svd(a: Any) -> tuple[Any, Any, Any]:
+    """Of a tall matrix. A left vector means nothing where its singular value is zero."""
+    columns, rotation = _orthogonalised(a)
+    values = np.linalg.norm(columns, axis=-2)
+    order = np.argsort(-values, stable=True)
+    left = _columns(columns / values[..., None, :], order)
+    return left, np.sort(values)[..., ::-1], _columns(rotation, order).mT
+
+
+def _columns(a: Any, order: Any) -> Any:
+    return np.take_along_axis(a, order[..., None, :], -1)
+
+
 def _bound(symmetric: Any) -> Any:
     """A shift that makes every eigenvalue positive, so that singular vectors are eigenvectors."""
     return 2 * np.linalg.norm(symmetric, axis=(-2, -1), keepdims=True)

@@ -18,9 +18,13 @@ Function = Callable[..., Any]
 OPERATIONS: dict[Any, Function] = {}
 # These return views or write in place, so they work on cells even when all are constant.
 ON_CELLS: dict[Any, Function] = {}
+# What a function means when an argument is complex. "pair" joins two real parts; see pairs.py.
+ON_COMPLEX: dict[Any, Function] = {}
+# Types that mean no more than an array of their numbers does.
+ORDINARY_ARRAYS: list[type] = [np.ndarray]
 
-_METHODS = """all any argmax argmin argsort clip copy cumprod cumsum diagonal dot max mean min prod
-    ravel repeat round searchsorted squeeze std sum swapaxes take trace var"""
+_METHODS = """all any argmax argmin argsort clip conj conjugate copy cumprod cumsum diagonal dot max
+    mean min prod ravel repeat round searchsorted squeeze std sum swapaxes take trace var"""
 METHODS = tuple(_METHODS.split())
 
 
@@ -43,6 +47,14 @@ class Traced:
     dtype = property(lambda self: DTYPES[self.kind])
     T = property(lambda self: np.transpose(self))
     mT = property(lambda self: np.swapaxes(self, -1, -2))
+
+    @property
+    def real(self) -> Any:
+        return self
+
+    @property
+    def imag(self) -> Any:
+        return np.zeros(self.shape, self.dtype)[()]
 
     @property
     def known(self) -> bool:
@@ -123,7 +135,11 @@ class Traced:
     def astype(self, dtype: Any, copy: bool = True) -> Any:
         if not copy and self.dtype == dtype:
             return self
-        return adopt(self.value().astype(dtype)) if self.known else cast(self, kind_of(dtype))
+        if self.known:
+            return adopt(self.value().astype(dtype))
+        if np.dtype(dtype) == np.complex128:
+            return ON_COMPLEX["pair"](self, 0.0)
+        return cast(self, kind_of(dtype))
 
     def reshape(self, *shape: Any, **options: Any) -> Any:
         return self.rearranged(self.cells.reshape(*plain(shape), **options))
@@ -180,6 +196,11 @@ class Traced:
         instead = "Leave out `float`, write `np.sin` for `math.sin`, assign into `np.array(data)`"
         return float(self.value(use, instead))
 
+    def __complex__(self) -> complex:
+        use = "go to `complex`, to `cmath`, or into an array made outside the experiment"
+        instead = "Write `x + 1j * y`, write `np.exp` for `cmath.exp`, assign into `np.array(data)`"
+        return complex(self.value(use, instead))
+
     def __int__(self) -> int:
         return int(self.value("become a Python `int`", "Write `np.astype(x, int)`"))
 
@@ -208,6 +229,11 @@ def dispatch(function: Function, *args: Any, **options: Any) -> Any:
     if function not in ON_CELLS and not varies((args, tuple(options.values()))):
         return adopt(function(*plain(args), **{name: plain(v) for name, v in options.items()}))
     operation = ON_CELLS.get(function) or OPERATIONS.get(function)
+    if is_complex((args, tuple(options.values()))):
+        operation = ON_COMPLEX.get(function) or refuse(
+            f"`{name_of(function)}` cannot run in the page on complex numbers.",
+            "Give it `z.real`, `z.imag` or `abs(z)`",
+        )
     if operation is None:
         refuse(
             f"`{name_of(function)}` cannot run in the page.",
@@ -249,14 +275,16 @@ def kind_of(dtype: Any) -> str:
     dtype = np.dtype(dtype)
     if dtype not in DTYPES.values():
         refuse(
-            f"This has {dtype} values; the page computes only with float64, int64 and bool.",
-            "Convert data with `.astype(float)`, and keep real and imaginary parts apart",
+            f"This has {dtype} values; here the page computes only with float64, int64 and bool.",
+            "Convert data with `.astype(float)` or `.astype(complex)` first",
         )
     return str(dtype.kind)
 
 
 def cast(array: Traced, kind: str) -> Traced:
     """A copy of the array, as another kind of number."""
+    if array.kind == "c":
+        refuse_complex()
     if array.known:
         return Traced(array.value().astype(DTYPES[kind]), kind)
     if "bif".index(kind) >= "bif".index(array.kind):
@@ -266,7 +294,16 @@ def cast(array: Traced, kind: str) -> Traced:
     return emit("not_equal", kind, array.shape, array, 0)
 
 
+def refuse_complex() -> NoReturn:
+    refuse(
+        "A complex number is used where only a real one fits.",
+        "Take `z.real`, `z.imag` or `abs(z)`; to store it, start from `np.zeros(n, complex)`",
+    )
+
+
 def common_kind(*arrays: Traced) -> str:
+    if is_complex(arrays):
+        refuse_complex()
     return max((array.kind for array in arrays), key="bif".index)
 
 
@@ -276,6 +313,8 @@ def lift(value: Any) -> Any:
         return value
     if is_traced(value):
         parts = [lift(part) for part in value]
+        if is_complex(parts):
+            return ON_COMPLEX["pair"]([p.real for p in parts], [p.imag for p in parts])
         return Traced(np.array([part.cells for part in parts]), common_kind(*parts))
     if isinstance(value, np.ma.MaskedArray | np.matrix):
         refuse(
@@ -283,6 +322,8 @@ def lift(value: Any) -> Any:
             "Convert it first, with `.compressed()`, `.filled(np.nan)` or `np.asarray`",
         )
     array = np.asarray(value)
+    if array.dtype == np.complex128:
+        return ON_COMPLEX["pair"](array.real, array.imag)
     if _too_large(array) or (type(value) is int and abs(value) > LARGEST_INTEGER):
         refuse("The page cannot hold integers of 2**53 or more exactly.", "Use floats")
     return Traced(array, kind_of(array.dtype))
@@ -292,10 +333,10 @@ def adopt(result: Any) -> Any:
     """While tracing, make a fresh constant array able to receive traced values."""
     if type(result) in (tuple, list):
         return type(result)(map(adopt, result))
-    fits = type(result) is np.ndarray and result.ndim and result.size <= limits.ARRAY_NUMBERS
-    if fits and current.get() and result.dtype in DTYPES.values() and not _too_large(result):
-        return lift(result)
-    return result
+    if type(result) not in ORDINARY_ARRAYS or not current.get():
+        return result
+    fits = result.ndim and result.size <= limits.ARRAY_NUMBERS and not _too_large(result)
+    return lift(result) if fits and result.dtype in (*DTYPES.values(), np.complex128) else result
 
 
 def _too_large(array: Any) -> bool:
@@ -327,6 +368,16 @@ def is_traced(value: Any) -> bool:
     return any(True for _ in _stand_ins(value))
 
 
+def is_complex(value: Any) -> bool:
+    """Whether the value is a complex number or array, or a list or tuple that holds one."""
+    if isinstance(value, list | tuple):
+        return any(map(is_complex, value))
+    if isinstance(value, Traced):
+        return value.kind == "c"
+    kind = getattr(getattr(value, "dtype", None), "kind", None)
+    return isinstance(value, complex) or kind == "c"
+
+
 def varies(value: Any) -> bool:
     return not all(array.known for array in _stand_ins(value))
 
@@ -349,19 +400,25 @@ def _into(target: Any, result: Any) -> Any:
     else:
         refuse(
             f"NumPy cannot store {result.dtype} results in an array of {target.dtype}.",
-            "Start from floats",
+            "Start from `.astype(complex)`" if is_complex(result) else "Start from floats",
         )
     return target
 
 
 def _as_python(number: Traced) -> Traced:
-    result = Traced(number.cells, number.kind)
+    result: Traced = (
+        ON_COMPLEX["pair"](number.real, number.imag)
+        if number.kind == "c"
+        else Traced(number.cells, number.kind)
+    )
     result.python = True
     return result
 
 
 def _is_python(value: Any) -> bool:
-    return value.python if isinstance(value, Traced) else type(value) in (bool, int, float)
+    if isinstance(value, Traced):
+        return value.python
+    return type(value) in (bool, int, float, complex)
 
 
 def _operate(ufunc: np.ufunc, *operands: Any) -> Any:
@@ -371,6 +428,8 @@ def _operate(ufunc: np.ufunc, *operands: Any) -> Any:
         if repeats and any(map(_is_python, operands)):
             refuse("Python repeats a list that is multiplied by a number.", "Multiply an array")
         return dispatch(ufunc, *operands)
+    if is_complex(operands):
+        return _as_python(_on_python_complex(ufunc, *operands))
     first, *rest = map(lift, operands)
     if ufunc is np.invert and first.kind == "b":
         refuse("Python's `~` turns True into -2.", "Write `np.logical_not(test)`")
@@ -383,6 +442,15 @@ def _operate(ufunc: np.ufunc, *operands: Any) -> Any:
         result = dispatch(ufunc, cast(first, "f"), *rest)
         return _as_python(emit("defined", kind, (), result, first))
     return _as_python(dispatch(ufunc, first, *rest))
+
+
+def _on_python_complex(ufunc: np.ufunc, *operands: Any) -> Any:
+    result = lift(dispatch(ufunc, *operands))
+    if ufunc not in (np.divide, np.power):
+        return result
+    # Python raises for 1 / 0j, where NumPy gives infinity.
+    real = emit("defined", "f", (), result.real, cast(lift(operands[0].real), "f"))
+    return ON_COMPLEX["pair"](real, result.imag)
 
 
 def _can_raise(ufunc: np.ufunc, right: Traced) -> bool:

@@ -39,7 +39,9 @@ def to_array(name: str, value: Any) -> Any:
     elif array.dtype.kind not in "biufU":
         raise AuthorError(
             f"`{name}` holds {array.dtype} values, which a page cannot show.",
-            "Return real numbers, booleans or text.",
+            "Return `z.real`, `z.imag` or `abs(z)`."
+            if array.dtype.kind == "c"
+            else "Return real numbers, booleans or text.",
         )
     return array if array.ndim else array[()]
 
