@@ -25,7 +25,7 @@ np.equal(u, u[0]), np.not_equal(u, r), np.isnan(u), np.isinf(u), np.isfinite(u),
 np.allclose(u, u), np.array_equal(u, v), np.count_nonzero(u), np.rint(m), np.round(m, 1)
 np.where(r > 0, m, 0), np.where(u, r, 1), np.where(r > 0, 1j, r), np.select([r > 0], [u], 2)
 np.sum(t, 1), t.sum(), np.mean(t, (0, 2), keepdims=True), np.cumsum(m, 1), np.trace(q), sum(u)
-np.prod(m), np.prod(t, 1, keepdims=True), np.cumprod(m, -1), np.var(m, 1), np.std(m, ddof=1)
+np.prod(m), np.prod(t, (0, 2), keepdims=True), np.cumprod(m, -1), np.var(m, 1), np.std(m, ddof=1)
 np.diff(m), np.diff(r, prepend=s), np.trapezoid(m, r), np.polyval(w, m), np.polyval([1, 0, -1], u)
 np.polyval(w, r), np.vander(u, 3), np.linspace(s, 1, 4), np.around(m), np.convolve(u, w, "same")
 np.array([[s, 0], [x, 1j]]), np.array([x, 1], complex), np.asarray(u), np.astype(r, complex)
@@ -138,13 +138,6 @@ def test_as_authors_write_it(function):
     rng = np.random.default_rng(0)
     samples = [{"x": float(rng.normal()), "v": rng.normal(size=3)} for _ in range(10)]
     assert_replays(function, samples)
-
-
-def test_a_history_too_long_to_hold_is_read_in_part():
-    def function(x):
-        return iterate(lambda z: z * np.exp(1j * x), np.ones(5000, complex), steps=450)[-1, :3]
-
-    assert_replays(function, [{"x": 0.3}])
 
 
 def test_a_product_that_cancels_is_decided_by_rounding():

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from both_replays import assert_replays
 
-from explorable.live import conventions
+from explorable.live import conventions, replay_in_page
+from explorable.live.browser import TRIALS
 
 
 def rotation(rng, n):
@@ -14,6 +15,7 @@ def rotation(rng, n):
 def symmetric_matrices(n):
     rng, ring = np.random.default_rng(n), np.roll(np.eye(n), 1, 0)
     yield from (np.zeros((n, n)), np.eye(n), np.ones((n, n)), ring + ring.T, np.eye(n)[::-1])
+    yield np.diag(np.arange(n) // 2 * -1.0)
     yield 2 * np.eye(n) - np.eye(n, k=1) - np.eye(n, k=-1)
     for _ in range(3):
         a, whole, q = rng.normal(size=(n, n)), rng.integers(-1, 2, (n, n)), rotation(rng, n)
@@ -75,9 +77,37 @@ def test_eigvals(n):
         assert (np.diff(values.real) > -1e-9).all()
 
 
+def test_singular_values_that_span_many_decades():
+    rng = np.random.default_rng(0)
+    a = rotation(rng, 24) * np.logspace(0, -15, 24) @ rotation(rng, 24)
+    assert_replays(lambda a: np.linalg.svdvals(a), [{"a": a}], 1e-14)
+
+
 def test_an_oscillator_through_critical_damping():
     samples = [{"c": c / 4} for c in range(-12, 13)]
     assert_replays(lambda c: np.linalg.eigvals([[0, 1], [-1, -c]]), samples, 1e-7)
+
+
+@pytest.mark.parametrize("name", ["eigh", "svd", "eigvals"])
+def test_what_rounding_decides_shows_in_the_trials(name):
+    """Vectors of values that nearly repeat, and triple roots. The page marks or replaces these."""
+    rng = np.random.default_rng(0)
+    q = rotation(rng, 3)
+    cases = [q * [1, 1 + gap, 3] @ q.T for gap in np.logspace(-15, -8, 40)]
+    cases += [q @ (k * np.eye(3) + np.eye(3, k=1)) @ q.T for k in range(5)]
+
+    def function(a):
+        result = getattr(np.linalg, name)(a)
+        return result.real if name == "eigvals" else result[-1]
+
+    recording = assert_replays(function, [{"a": np.eye(3)}])
+    plain, *trials = (
+        replay_in_page(recording, {"a": np.array(cases)}, mode)["0"] for mode in ("plain", *TRIALS)
+    )
+    with conventions():
+        for row, a in enumerate(cases):
+            moved = max(abs(trial[row] - plain[row]).max() for trial in trials)
+            assert abs(plain[row] - function(a)).max() <= max(1e-9, moved)
 
 
 def test_stacks_names_options_and_constants():
@@ -97,5 +127,6 @@ def test_numpy_is_as_it_was_outside_the_conventions():
     a = np.diag([3.0, 1, 2])
     with conventions():
         assert np.linalg.eigvals(a).tolist() == [1, 2, 3]
+        assert np.polynomial.Polynomial([2, -3, 1]).roots().dtype == float
         with conventions(False):
             np.testing.assert_array_equal(np.linalg.eigvals(a), np.diag(a), strict=True)

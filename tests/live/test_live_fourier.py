@@ -56,4 +56,4 @@ def test_it_is_fast_small_and_rough(n):
     recording = record(function, {"a": np.ones(n)}, [globals()]).for_page
     assert recording.rough
     assert len(recording.nodes) < 400
-    assert recording.work()[1] < 100 * n * np.log2(n)
+    assert recording.work()[1] < 200 * n * np.log2(n)

@@ -6,6 +6,7 @@ Terms that are zero are kept, as in NumPy: the sign of a zero picks the side of 
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from explorable.live.pairs import pair, parts
 from explorable.live.traced import emit, lift, varies
@@ -137,7 +138,9 @@ def cumprod(a: Any, axis: int | None = None) -> Any:
     return np.moveaxis(rows, 0, axis or 0)
 
 
-def prod(a: Any, axis: int | None = None, *, keepdims: bool = False) -> Any:
-    total = np.take(cumprod(a, axis), -1, axis or 0)
-    axes = tuple(range(lift(a).ndim)) if axis is None else axis
+def prod(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
+    a = lift(a)
+    axes = normalize_axis_tuple(range(a.ndim) if axis is None else axis, a.ndim)
+    rows = np.moveaxis(a, axes, range(len(axes)))
+    total = cumprod(rows.reshape(-1, *rows.shape[len(axes) :]), 0)[-1]
     return np.expand_dims(total, axes) if keepdims else total

@@ -5,9 +5,11 @@ So each comes in two forms that end in canonical.py: LAPACK's, and a formula for
 """
 
 import functools
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from explorable.live.pairs import pair
 from explorable.live.routines import as_routine
 from explorable.live.tape import check_size, refuse
 from explorable.live.traced import Function, adopt, dispatch, lift, plain, varies
+from explorable.system.blame import is_authors
 
 _NUMPY: dict[str, Function] = {n: getattr(np.linalg, n) for n in ("eigh", "svd", "eigvals")}
 _EighResult, _SVDResult = type(_NUMPY["eigh"]([[1]])), type(_NUMPY["svd"]([[1]]))
@@ -119,7 +122,9 @@ def _switchable(name: str) -> Function:
     def call(a: Any, *args: Any, **options: Any) -> Any:
         if varies(a):
             return dispatch(_NUMPY[name], a, *args, **options)
-        if not _following.get():
+        caller = sys._getframe(1).f_code.co_filename
+        # A library relies on NumPy's own types and order, as `Polynomial.roots` does.
+        if not _following.get() or (Path(caller).is_absolute() and not is_authors(caller)):
             return _NUMPY[name](a, *args, **options)
         with np.errstate(all="ignore"):
             result = _directly(name, plain(a), *args, **options)

@@ -84,7 +84,9 @@ def pair(real: Any, imag: Any) -> Complex:
     """A new array with these parts, which may be of any real type and need only broadcast."""
     parts = [lift(real), lift(imag)]
     shape = np.broadcast_shapes(*(part.shape for part in parts))
-    return Complex(*(cast(Traced(np.broadcast_to(p.cells, shape), p.kind), "f") for p in parts))
+    # Both are laid out alike, so that a reshape is a view of both or of neither.
+    spread = (Traced(np.broadcast_to(part.cells, shape).copy(), part.kind) for part in parts)
+    return Complex(*(cast(part, "f") for part in spread))
 
 
 def joined(real: Any, imag: Any) -> Any:

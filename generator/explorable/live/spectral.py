@@ -1,5 +1,6 @@
 """Singular values, and the routines that rest on them."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,13 @@ import numpy as np
 from explorable.live.loops import iterate
 from explorable.live.traced import lift
 
-# Jacobi's method converges quadratically, so this is ample for matrices of a few dozen columns.
-SWEEPS = 10
+# Columns whose cosine is below this are left alone. Turning them would only stir up the others.
+_ORTHOGONAL = 4e-16
+
+
+def _sweeps(columns: int) -> int:
+    """Most matrices need about 8. Repeated or widely spread singular values need nearly all."""
+    return max(10, round(6 * math.log2(columns)) - 7) if columns > 2 else 2
 
 
 def _orthogonalised(a: Any) -> tuple[Any, Any]:
@@ -23,13 +29,17 @@ def _orthogonalised(a: Any) -> tuple[Any, Any]:
     def rotate(both: Any) -> Any:
         left, right = both[..., :half], both[..., half:]
         x, y = left[..., :rows, :], right[..., :rows, :]
-        overlap, gap = (x * y).sum(-2, keepdims=True), (x * x - y * y).sum(-2, keepdims=True)
-        angle = np.where(overlap == 0, 0, np.arctan(2 * overlap / gap) / 2)
+        overlap, xx, yy = (product.sum(-2, keepdims=True) for product in (x * y, x * x, y * y))
+        done = abs(overlap) <= _ORTHOGONAL * np.sqrt(xx) * np.sqrt(yy)
+        angle = np.where(done, 0, np.arctan(2 * overlap / (xx - yy)) / 2)
         cos, sin = np.cos(angle), np.sin(angle)
         turned = np.concatenate([cos * left + sin * right, cos * right - sin * left], -1)
         return turned[..., seats] if half > 1 else turned
 
-    end = iterate(rotate, start, steps=SWEEPS * (2 * half - 1) if half > 1 else 2)[-1]
+    def sweep(both: Any) -> Any:
+        return iterate(rotate, both, steps=2 * half - 1)[-1]
+
+    end = iterate(sweep, start, steps=_sweeps(columns))[-1]
     return end[..., :rows, :columns], end[..., rows:, :columns]
 
 
@@ -52,7 +62,7 @@ def eigh(a: Any, triangle: str) -> tuple[Any, Any]:
         raise ValueError("UPLO argument must be 'L' or 'U'")
     a = a if triangle.upper() == "L" else a.mT
     symmetric = np.tril(a) + np.tril(a, -1).mT
-    _, vectors = _orthogonalised(symmetric + _bound(symmetric) * np.eye(a.shape[-1]))
+    _, vectors = _converged(symmetric + _bound(symmetric) * np.eye(a.shape[-1]))
     vectors = vectors / np.linalg.norm(vectors, axis=-2, keepdims=True)
     values = (vectors * (symmetric @ vectors)).sum(-2)
     order = np.argsort(values, stable=True)
@@ -61,11 +71,20 @@ def eigh(a: Any, triangle: str) -> tuple[Any, Any]:
 
 def svd(a: Any) -> tuple[Any, Any, Any]:
     """Of a tall matrix. A left vector means nothing where its singular value is zero."""
-    columns, rotation = _orthogonalised(a)
+    columns, rotation = _converged(a)
     values = np.linalg.norm(columns, axis=-2)
     order = np.argsort(-values, stable=True)
     left = _columns(columns / values[..., None, :], order)
     return left, np.sort(values)[..., ::-1], _columns(rotation, order).mT
+
+
+def _converged(a: Any) -> tuple[Any, Any]:
+    """NaN if the sweeps did not suffice, rather than vectors that are only nearly right."""
+    columns, rotation = _orthogonalised(a)
+    overlaps = abs(columns.mT @ columns)
+    worst, largest = (x.max((-2, -1), keepdims=True) for x in (np.triu(overlaps, 1), overlaps))
+    factor = np.where(worst <= 1e-11 * largest, 1, np.nan)
+    return columns * factor, rotation * factor
 
 
 def _columns(a: Any, order: Any) -> Any:
