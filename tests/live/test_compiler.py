@@ -22,7 +22,7 @@ def any_step(pick, shape, depth):
     square, row = numbers.normal(size=(columns, columns)) / 3, numbers.normal(size=columns)
     shift, axis = pick.randrange(-2, 3), pick.randrange(2)
     elementwise = [
-        lambda a, b: a * b / 2,
+        lambda a, b: a * np.cos(b),
         lambda a, b: np.sin(a) - b,
         lambda a, b: np.where(a > 0.3, a, b / 2 + 0.21),
         lambda a, b: np.maximum(a, b - 0.5) + row,
@@ -36,7 +36,7 @@ def any_step(pick, shape, depth):
         lambda a, b: a - b.mean(axis, keepdims=True),
         lambda a, b: (a - a.mean()) / (1 + b.std(axis, keepdims=True)),
         lambda a, b: a / (1 + abs(b).max()) + a[0, -1],
-        lambda a, b: np.tanh(a @ square) + b @ b.T @ a / b.size,
+        lambda a, b: np.tanh(a @ square) + np.tanh(b @ b.T @ a / b.size),
         lambda a, b: np.einsum("ij,kj,kl->il", a, np.sin(b), np.cos(a)) / a.size,
         lambda a, b: np.concatenate([a[:, 1:], b[:, :1]], 1),
         lambda a, b: np.stack([a, a, b]).sum(0) / 3,

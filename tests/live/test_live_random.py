@@ -1,7 +1,6 @@
 """`Random` gives the same numbers everywhere, and they pass for random."""
 
 import itertools
-import json
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from both_replays import assert_replays
 
 from explorable import Random
 from explorable.errors import AuthorError
-from explorable.live import iterate
+from explorable.live import compiled, iterate
 
 SEEDS = [0, 1, -1, 2**31, 2**32, -(2**32), 2**53 - 1, 1 - 2**53]
 N = 2**18
@@ -57,7 +56,8 @@ def test_no_noise_is_shipped(follows):
     def function(seed):
         return Random(seed if follows else 0).normal(size=(256, 256)) + seed
 
-    assert len(json.dumps(assert_replays(function, [{"seed": 1}]).to_json())) < 8000
+    program = compiled(assert_replays(function, [{"seed": 1}]))
+    assert len(program.source) + 8 * sum(map(len, program.tables)) < 8000
 
 
 def test_the_numbers_never_change():

@@ -4,7 +4,6 @@ import re
 
 import jinja2
 import pytest
-from explorable.files import PACKAGE
 from markdown import Markdown
 from markdown.extensions import attr_list
 from prose_page import html
@@ -13,6 +12,7 @@ from pybtex.utils import CaseInsensitiveDict
 
 from explorable.prose import guards
 from explorable.system import javascript
+from explorable.system.files import PACKAGE
 
 
 @pytest.mark.parametrize(

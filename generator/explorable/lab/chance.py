@@ -23,7 +23,7 @@ class Chance:
         }
         # The global generators that have had no seed yet, each as it was last seen.
         self._unseeded = {module: state() for module, state in self._states.items()}
-        self._draws = self._entropy_reads = 0
+        self._draws = self.entropy_reads = 0
         np.random.default_rng = self._noting_no_seed(np.random.default_rng)
         for module in self._states:
             module.seed = self._noting_seed(module, module.seed)
@@ -33,7 +33,7 @@ class Chance:
 
     def trace(self) -> object:
         """Changes whenever a global generator is used, or the system is asked for a seed."""
-        return self._entropy_reads, [state() for state in self._states.values()]
+        return self.entropy_reads, [state() for state in self._states.values()]
 
     def unseeded_draws(self) -> int:
         """Grows whenever something unseeded has been drawn since the last look."""
@@ -66,7 +66,7 @@ class Chance:
         """A reason only to repeat a call: RandomState(0) asks too, and drops the answer."""
 
         def counted(size: int) -> bytes:
-            self._entropy_reads += not in_library_import()
+            self.entropy_reads += not in_library_import()
             return urandom(size)
 
         return counted

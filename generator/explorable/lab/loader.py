@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from explorable.cache.dependencies import THIS_BUILD
 from explorable.controls.base import Control, used_as_value
 from explorable.errors import AuthorError, AuthorErrors
 from explorable.lab.definitions import Audit, Definition, running
@@ -63,7 +64,9 @@ def _import(source: Source) -> Runner:
     except ImportedFarEnough:
         pass
     _inspect_code(source)
-    source.drew_unseeded = source.chance.unseeded_draws() > 0
+    # A read of entropy may be harmless, so it is blamed only if nothing else could change the data.
+    suspected = source.chance.entropy_reads and THIS_BUILD not in source.watcher.dependencies
+    source.drew_unseeded = bool(source.chance.unseeded_draws() or suspected)
     running.set(lab := Runner(source, evaluator_for))
     return lab
 
