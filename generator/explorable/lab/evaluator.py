@@ -14,8 +14,9 @@ from explorable.results.trim import Uses
 class Need(NamedTuple):
     """What a page reads of one experiment."""
 
-    # Leaves that are read as they are: by a recording, or as a chart's parameter.
+    # Leaves that a recording reads, as they are.
     whole: set[str]
+    # What charts draw of each table. An entry with no uses is a chart's parameter.
     tables: Uses
     quotes: list[Quote]
     # Whether the page may make trial runs of it, to see if rounding decides a number.

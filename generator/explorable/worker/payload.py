@@ -3,14 +3,15 @@
 from explorable.lab.definitions import with_sources
 from explorable.lab.evaluator import Need
 from explorable.lab.runner import Runner
-from explorable.protocol import ChartReport, Payload, Quote, keys_among
+from explorable.protocol import ChartReport, Key, Payload, Quote, keys_among
 
 
 def page_payload(lab: Runner, charts: list[ChartReport], quotes: list[Quote]) -> Payload:
     payload = Payload()
-    wanted = {key for chart in charts for key in keys_among(chart.signals.values())}
+    signals = sorted({key for chart in charts for key in keys_among(chart.signals.values())})
+    wanted: set[Key] = set()
     uses = [pair for chart in charts for pair in chart.uses.items()]
-    keys = [*wanted, *(key for key, _ in uses), *(quote.key for quote in quotes)]
+    keys = [*signals, *(key for key, _ in uses), *(quote.key for quote in quotes)]
     tried: set[str] = set()
     named = map(lab.experiment, sorted({key.experiment for key in keys}))
     # Last first, since what a recording reads is wanted of the experiments before it.
@@ -18,7 +19,7 @@ def page_payload(lab: Runner, charts: list[ChartReport], quotes: list[Quote]) ->
         name = experiment.name
         need = Need(
             {key.leaf for key in wanted if key.experiment == name},
-            {},
+            {key.leaf: [] for key in signals if key.experiment == name},
             [quote for quote in quotes if quote.key.experiment == name],
             trials=name in tried,
         )
