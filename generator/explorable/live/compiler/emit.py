@@ -15,7 +15,8 @@ from explorable.live.compiler.loops import (
     home,
     strides_of,
 )
-from explorable.live.compiler.plan import SUMS, WHOLE, Element, Iteration, Part, Plan, Value
+from explorable.live.compiler.plan import SUMS, WHOLE, Plan
+from explorable.live.compiler.values import Element, Iteration, Part, Value
 from explorable.live.elementwise import JAVASCRIPT
 from explorable.live.recording import Array, positions_of
 
@@ -92,7 +93,7 @@ class Emitter:
             self._say(value.scope, f"sort({out},{source},{rows},{ties})")
             return
         width, n = node.size // rows, next(self._names)
-        step = formulas.elementwise(node.detail, node.kind, [f"{out}[{n}-{width}]", f"{out}[{n}]"])
+        step = formulas.elementwise(value, node.detail, [f"{out}[{n}-{width}]", f"{out}[{n}]"])
         self._say(value.scope, f"{out}.set({source})")
         function = function_in(value.scope, value.number)
         self._say(
@@ -132,8 +133,8 @@ class Emitter:
             on_floats = any(each.node.kind == "f" for each in (value, *value.args))
             self.work += _SLOW_CALL * block.runs * node.rough
             if self._trial and on_floats:
-                return self._local(block, formulas.in_trial(node, args))
-            return self._local(block, formulas.elementwise(node.op, node.kind, args))
+                return self._local(block, formulas.in_trial(value, args))
+            return self._local(block, formulas.elementwise(value, node.op, args))
         if node.op == "pick":
             return self._local(block, f"{self.arrays[value.args[0]]}[{args[0]}]??NaN")
         if args:
@@ -149,27 +150,29 @@ class Emitter:
             return self._load(
                 self._table(positions), combined(index, strides_of(value.shape)), block
             )
-        steps, looked_up = [], []
+        steps, looked_up, first = [], [], int(positions.flat[0])
         for part, line in zip(index, lines, strict=True):
             step = int(line[:2][-1])
             regular = (line == step * np.arange(len(line))).all()
             steps.append(step if regular else 0)
             if not regular:
-                looked_up.append(self._load(self._table(line), part, home((part,), value.scope)))
-        start = self._position(combined(index, steps, int(positions.flat[0])), block)
-        return "+".join([start, *looked_up])
+                # Counted from its least, so that rolls along one axis share their table.
+                table, first = self._table(line - line.min()), first + int(line.min())
+                looked_up.append(self._load(table, part, home((part,), value.scope)))
+        start = self._position(combined(index, steps, first), block)
+        return "+".join([start, *looked_up]).removeprefix("0+")
 
     def _sum(self, value: Value, block: Block, args: list[str]) -> str:
-        node, total, width = value.node, formulas.before_terms(value.node), len(value.args)
+        node, total, width = value.node, formulas.before_terms(value), len(value.args)
         if loop := value.term_loops.get(block):
             self._say(block, f"let {(name := next(self._names))}={total}")
-            self._say(loop, f"{name}={formulas.with_term(node, name, args, self._trial)}")
+            self._say(loop, f"{name}={formulas.with_term(value, name, args, self._trial)}")
             return name
         if node.op == "reduce":
             total, *args = args
         for start in range(0, len(args), width):
             factors = args[start : start + width]
-            total = self._local(block, formulas.with_term(node, total, factors, self._trial))
+            total = self._local(block, formulas.with_term(value, total, factors, self._trial))
         return total
 
     def _loop(self, iteration: Iteration) -> None:
@@ -248,7 +251,7 @@ class Emitter:
         if text.isalnum():
             return text
         # An array may hold another value by the time that the same text comes again.
-        key = (text, self._writing if "[" in text else None)
+        key = (text, self._writing if text[0] == "a" else None)
         if key not in block.locals:
             block.locals[key] = next(self._names)
             self._say(block, f"const {block.locals[key]}={text}")

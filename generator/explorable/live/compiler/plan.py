@@ -6,8 +6,7 @@ gets loops of its own, and an array.
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 
 from explorable.live.compiler import moves
 from explorable.live.compiler.loops import (
@@ -21,8 +20,9 @@ from explorable.live.compiler.loops import (
     is_fixed,
     unravelled,
 )
+from explorable.live.compiler.values import Element, Iteration, Part, Value, largest
 from explorable.live.elementwise import JAVASCRIPT
-from explorable.live.recording import Node, Recording, Shape, Task
+from explorable.live.recording import Node, Recording, Task
 
 # An axis this short is written out, with no loop, and so is a sum of this few terms.
 SHORT_AXIS, FEW_TERMS = 3, 4
@@ -36,66 +36,6 @@ PRODUCT_TILE = (4, 4)
 SUMS = ("reduce", "sum", "matmul")
 # These work on whole arrays.
 WHOLE = ("accumulate", "sort", "argsort")
-
-
-@dataclass(eq=False)
-class Value:
-    """A node at its place in the program. Two loops may share a node, but never a value."""
-
-    node: Node
-    args: list["Value"]
-    scope: Block
-    number: int
-    in_variables: bool = False
-    # The indices at which others read it, as an ordered set.
-    reads: dict[Index, None] = field(default_factory=dict)
-    # The indices at which it is computed, and for each the arguments' elements that this takes.
-    sources: dict[Index, list["Element"]] = field(default_factory=dict)
-    stored: bool = False
-    # The numbers of the values that first and last use its array.
-    first_use: int = 0
-    last_use: int = 0
-    # If it has loops of its own: their function, and the elements that they store, in order.
-    function: Block | None = None
-    loops: list[Block] = field(default_factory=list)
-    stores: list["Element"] = field(default_factory=list)
-    # If it is a long sum: in each block, the loop over its terms.
-    term_loops: dict[Block, Block] = field(default_factory=dict)
-
-    @property
-    def shape(self) -> Shape:
-        return self.node.shape
-
-    @property
-    def terms(self) -> int:
-        return self.args[0].shape[-1 if self.node.op == "matmul" else 0]
-
-    def block_for(self, index: Index) -> Block:
-        return home(index, self.function or self.scope)
-
-
-Element = tuple[Value, Index]
-
-
-@dataclass
-class Part:
-    """One array of a loop's state."""
-
-    start: Value
-    state: Value
-    result: Value
-    history: Value | None = None
-    # The indices at which it lives in variables. With none, it lives in an array.
-    indices: Sequence[Index] = ()
-
-
-@dataclass
-class Iteration:
-    function: Block
-    step: Block
-    parts: list[Part]
-    # If each element runs through all the steps on its own: the loops over the elements.
-    element_loops: list[Block]
 
 
 class Plan:
@@ -115,6 +55,7 @@ class Plan:
         small = in_variables and node.size <= SMALL_ARRAY
         self.values.append(value := Value(node, args, scope, len(self.values), small))
         value.first_use = value.last_use = value.number
+        value.largest = largest(node, args)
         return value
 
     def _place(
