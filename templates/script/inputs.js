@@ -62,15 +62,19 @@ function play(name, button) {
   const first = setting[name][0] < last ? setting[name][0] : 0;
   const started = performance.now();
   let [frame, expected] = [0, setting[name][0]];
+  let [movedAt, resumesAt] = [started, 0];
   const advance = () => {
     // Anything else that moves the control takes it over.
     if (setting[name][0] !== expected) return stopPlaying();
-    // Or a slow experiment would never catch up, and show nothing until the end.
-    if (isComputing()) {
+    // A slow result is waited for, and then shown for a while, or it would never be seen.
+    const now = performance.now();
+    if (isComputing()) resumesAt = now + Math.min(now - movedAt, SLOWEST_STEP_MS);
+    if (now <= resumesAt) {
       frame = requestAnimationFrame(advance);
       return;
     }
-    const elapsed = performance.now() - started;
+    movedAt = now;
+    const elapsed = now - started;
     const steps = prefersStillness()
       ? Math.floor(elapsed / STILL_MS) * Math.ceil(last / STILLS)
       : Math.floor(elapsed / Math.min(SLOWEST_STEP_MS, PLAY_MS / last));

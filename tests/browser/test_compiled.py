@@ -39,10 +39,14 @@ def test_a_slow_experiment_leaves_the_page_free_and_marks_old_results(
     [address] = [p for p in out.rglob("*.html") if "It ends at" in p.read_text()]
     page = visit(address, browser=browser)
     drawn = figure(page)
+    assert page.workers == []
     assert drawn.locator("input").evaluate(MOVE_AND_LOOK) == ["0.739", "true"]
     move(drawn, "rate", 3)
     expect(page.locator("#end")).to_have_text("0.317")
     expect(page.locator("[aria-busy]")).to_have_count(0)
+    move(drawn, "rate", 1)
+    drawn.locator(".play").click()
+    expect(page.locator("#end [data-value]:not([aria-busy])")).to_have_text("0.317")
     if browser == "chromium":  # Playwright hears of no download in Firefox.
         assert float(table(page, drawn)[0]["x"]) == pytest.approx(0.3167508)
 

@@ -123,3 +123,13 @@ def test_a_masked_check_neither_passes_nor_fails(project):
 def test_a_limit_is_checked_before_the_work(project, code, message):
     [error] = project.essay("{{ f.y }}", code).errors()
     assert message in error
+
+
+def test_an_integer_that_outgrows_the_page_is_named_as_the_cause(project):
+    lab = """
+        seed = Slider(0, 30000)
+        @experiment(live=True)
+        def f(seed):
+            return {"x": iterate(lambda x: (1103515245 * x + 12345) % 2**31, seed, steps=5)[-1]}
+    """
+    assert "An integer seems to pass 2**53" in project.essay("{{ f.x }}", lab).errors()[0]

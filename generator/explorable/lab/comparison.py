@@ -38,6 +38,7 @@ class Comparison:
     differing: list[int] = field(default_factory=list)
     # A difference that rounding does not account for.
     complaint: str = ""
+    remedy: str = ""
     # The leaves that the page computes as floats, though Python gives an int, as for 2 ** n.
     whole: set[str] = field(default_factory=set)
     # Whether every setting was compared, and every difference can be corrected.
@@ -59,7 +60,8 @@ def compare(
     for part in map_pieces(lab, ("compare", keys, quotes), [experiment], work, pieces):
         total.compared += part.compared
         total.differing += part.differing
-        total.complaint = total.complaint or part.complaint
+        if not total.complaint:
+            total.complaint, total.remedy = part.complaint, part.remedy
         total.whole |= part.whole
     leaves = leaves_of(lab.result(experiment, grid.default))
     size = size_in_bytes({key: leaves[key] for key in keys if key in leaves})
@@ -70,9 +72,7 @@ def compare(
     if total.complaint and not total.complete:
         raise experiment.error(
             f"The recording of `{experiment.name}` disagrees with the function{total.complaint}.",
-            "Look for code that tests a value's type, pandas methods, integers past 2**53, or "
-            'ties in a sort without kind="stable"; '
-            "or drop `live=True` to bake it.",
+            f"{total.remedy}; or drop `live=True` to bake it.",
         )
     return total
 
@@ -141,8 +141,20 @@ def _compare_piece(
         differs |= wrong
         for row in np.flatnonzero(unexplained).tolist()[:1]:
             comparison.complaint = f"{at(grid.setting(piece[row]))}, in `{name.written}`"
+            comparison.remedy = _remedy(recording, runs[0].get(name), row)
     comparison.differing = [piece[row] for row in np.flatnonzero(differs).tolist()]
     return comparison
+
+
+def _remedy(recording: Recording, outputs: np.ndarray | None, row: int) -> str:
+    multiplies = any((node.op, node.kind) == ("multiply", "i") for node in recording.nodes)
+    if multiplies and outputs is not None and np.isnan(outputs[row]).any():
+        return "An integer seems to pass 2**53, as in a hand-made generator: use floats or `Random`"
+    return (
+        "Look for numbers that overflow (hold them back with `np.where`), code that tests a "
+        "value's type, pandas methods, integers past 2**53, "
+        'or ties in a sort without kind="stable"'
+    )
 
 
 def _differences(got: np.ndarray, wanted: Sequence[Any]) -> tuple[np.ndarray, np.ndarray]:

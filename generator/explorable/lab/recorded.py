@@ -1,6 +1,7 @@
 """Live experiments: recorded once for each combination of choices, and replayed in batches."""
 
 import functools
+import math
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -37,6 +38,7 @@ from explorable.system.blame import author_scopes
 
 # Fewer numbers than this are in many recordings by coincidence.
 FEW_NUMBERS = 5
+MOST_NUMBERS_INLINE = 10_000
 
 
 def evaluator_for(lab: Runner, experiment: Experiment) -> Evaluator:
@@ -130,18 +132,24 @@ class Live(Evaluator):
         into.carried.setdefault("the code and constants", []).append(experiment.name)
         for what, whose in self._data_in(recordings):
             into.carried.setdefault(what, []).append(whose)
-        results = (lab.result(experiment, grid.setting(place)) for place in comparison.differing)
-        rows = trimmed_results(list(map(leaves_of, results)), need.tables, whole)
-        corrections = dict(zip(comparison.differing, rows, strict=True))
-        initial = corrections.pop(grid.place(grid.default), None)
         trials = need.trials or bool(need.quotes and not comparison.complete)
         default = choices.place({name: grid.default[name] for name in choices.controls})
+        variants = [
+            variant(recording, comparison.whole, trials, number == default, into)
+            for number, recording in enumerate(recordings)
+        ]
+        sent = comparison.differing
+        # So that the page need not open with a slow run.
+        numbers = sum(math.prod(shape) for shape, _ in recordings[default].outputs.values())
+        if variants[default]["plain"]["slow"] and numbers <= MOST_NUMBERS_INLINE:
+            sent = sorted({*sent, grid.place(grid.default)})
+        results = (lab.result(experiment, grid.setting(place)) for place in sent)
+        rows = trimmed_results(list(map(leaves_of, results)), need.tables, whole)
+        corrections = dict(zip(sent, rows, strict=True))
+        initial = corrections.pop(grid.place(grid.default), None)
         return {
             "choices": list(choices.free),
-            "variants": [
-                variant(recording, comparison.whole, trials, number == default, into)
-                for number, recording in enumerate(recordings)
-            ],
+            "variants": variants,
             "sampled": not comparison.complete,
             "initial": initial and {key: encode(values) for key, values in initial.items()},
             # As text, because positions may pass 2**53.

@@ -232,7 +232,7 @@ def dispatch(function: Function, *args: Any, **options: Any) -> Any:
     if is_complex((args, tuple(options.values()))):
         operation = ON_COMPLEX.get(function) or refuse(
             f"`{name_of(function)}` cannot run in the page on complex numbers.",
-            "Give it `z.real`, `z.imag` or `abs(z)`",
+            "Give it `z.real`, `z.imag` or `abs(z)` if one of those is what you mean",
         )
     if operation is None:
         refuse(
@@ -271,12 +271,15 @@ def stand_in(node: Node) -> Traced:
     return Traced(cells_of(active_scope().tape.add(node), node.shape), node.kind)
 
 
+_WIDEST = {"i": "int", "u": "int", "c": "complex"}
+
+
 def kind_of(dtype: Any) -> str:
     dtype = np.dtype(dtype)
     if dtype not in DTYPES.values():
         refuse(
             f"This has {dtype} values; here the page computes only with float64, int64 and bool.",
-            "Convert data with `.astype(float)` or `.astype(complex)` first",
+            f"Convert data with `.astype({_WIDEST.get(dtype.kind, 'float')})` first",
         )
     return str(dtype.kind)
 
