@@ -196,7 +196,7 @@ class Payload:
 
     experiments: dict[str, Any] = field(default_factory=dict)
     pieces: dict[str, bytes] = field(default_factory=dict)
-    # The JavaScript of its live experiments.
+    # The JavaScript of its live experiments, and of their short tables of numbers.
     programs: dict[str, str] = field(default_factory=dict)
     # The pieces and programs that the default setting needs.
     first: set[str] = field(default_factory=set)

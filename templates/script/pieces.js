@@ -20,6 +20,14 @@ function once(name, load) {
 /** @param {string} name */
 export const piece = (name) => once(name, () => loadPiece(name).then(unpack));
 
+/** A short table comes as digits, and a long one as a piece. @param {string} name */
+export const table = (name) =>
+  once(name, async () => {
+    const found = await loadScript(name);
+    if (Array.isArray(found)) return Float64Array.from(found);
+    return unpack(await loadPiece(name)).numbers[0].data;
+  });
+
 /** @param {string} name */
 export const program = (name) => once(name, loadScript);
 

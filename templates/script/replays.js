@@ -1,5 +1,5 @@
 // Running a compiled recording: at once if that is quick, or else in a worker.
-import { loaded, piece, program } from "./pieces.js";
+import { loaded, program, table } from "./pieces.js";
 import { start } from "./runtime.js";
 
 /** @typedef {import("./data.js").Code} Code @typedef {import("./runtime.js").Run} Run */
@@ -9,8 +9,8 @@ const LONGEST_RUN_MS = 50;
 
 /** Throws a promise until all of it has arrived. @param {Code} code */
 export function partsOf({ name, tables }) {
-  const [source, ...found] = loaded([program(name), ...tables.map(piece)]);
-  return { source, tables: found.map((each) => each.numbers[0].data) };
+  const [source, ...found] = loaded([program(name), ...tables.map(table)]);
+  return { source, tables: found };
 }
 
 export class Replay {

@@ -1,7 +1,7 @@
 // Experiments' results at the current setting: replayed if live, looked up if baked.
 
 import { page, sizeOf } from "./data.js";
-import { loaded, piece } from "./pieces.js";
+import { loaded, piece, table } from "./pieces.js";
 import { partsOf, Replay } from "./replays.js";
 import { defaults, position, valuesOf } from "./setting.js";
 
@@ -113,8 +113,8 @@ export async function preload() {
 /** @param {import("./data.js").Variant} variant @returns {Leaves} */
 function constantsOf({ constants }) {
   const packed = Object.values(constants).filter((values) => !values.data);
-  loaded(packed.map((values) => piece(values.piece ?? ""))).forEach((found, n) => {
-    packed[n].data = found.numbers[0].data;
+  loaded(packed.map((values) => table(values.piece ?? ""))).forEach((found, n) => {
+    packed[n].data = found;
   });
   return constants;
 }

@@ -75,7 +75,7 @@ def author(bench):
     mkdocs = {name: seconds for name, seconds in edited.items() if name == "MkDocs"}
     rows = [
         Row("Cold build", "s", cold, {"Altair": 0.5}),
-        Row("Rebuild after a prose edit", "s", edited, {"MkDocs": 0.5}),
+        Row("Rebuild after a prose edit", "s", edited, {"Altair": 0.5}),
         Row("Under `serve`, save to page", "s", previewed(job, mkdocs), {"MkDocs": 0.25}),
         Row("1,000 pages, cold", "s", all_cold, {"MkDocs": 1}),
         Row("1,000 pages, one edited", "s", all_edited, {"Zensical": 0.5}),

@@ -126,3 +126,13 @@ def test_a_copied_address_lands_below_the_parts_that_are_laid_out_late(visit, se
         expect(page.locator(":is(.audits, .appendix):not(.due)")).to_have_count(0)
         expect_at(page, page.locator("#ref-raskutti2015"), r"width=1\.45&ref-raskutti2015")
         page.reload()
+
+
+def test_a_copied_address_works_as_a_link(project, visit):
+    text = "[There](#rate=1.9&the-end)\n\n" + "Text.\n\n" * 80 + "## The end\n\n<b>{{ rate }}</b>"
+    page = visit(project.essay(text, LAB).publish() / "essay/index.html")
+    page.get_by_text("There").click()
+    expect(page.locator(".text b")).to_have_text("1.9")
+    expect(page.locator("#the-end")).to_be_in_viewport()
+    project.edit("essay/index.md", "&the-end", "&the-ned")
+    assert project.errors()[0].startswith("index.md:1: The linked page has no `#the-ned`.")

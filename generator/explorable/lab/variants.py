@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from explorable import live
+from explorable.live.compiler.formulas import literal
 from explorable.live.compiler.program import MOST_NUMBERS_IN_CODE
 from explorable.protocol import Payload
 from explorable.results.transfer import encode, fits_float64, kind_of, pack_numbers
 
 # Past this many nanoseconds on a laptop, a run goes to a worker without being tried in the page.
 SLOW_WORK = 20_000_000
+# A page reads this many as digits sooner than it can start to inflate them.
+MOST_NUMBERS_AS_DIGITS = 500
 
 
 def variant(
@@ -35,16 +38,27 @@ def variant(
 
 def _code(recording: live.Recording, trial: bool, into: Payload, used: set[str]) -> dict[str, Any]:
     program = live.compiled(recording, trial)
-    name = hashlib.sha256(program.source.encode()).hexdigest()[:16]
-    into.programs[name] = program.source
-    tables = [pack_numbers(table, into.pieces) for table in program.tables]
+    name = _named(program.source, into)
+    tables = [_table(table, into) for table in program.tables]
     used.update([name, *tables])
     return {"name": name, "tables": tables, "slow": program.work > SLOW_WORK}
+
+
+def _table(numbers: np.ndarray, into: Payload) -> str:
+    if numbers.size > MOST_NUMBERS_AS_DIGITS:
+        return pack_numbers(numbers, into.pieces)
+    return _named(f"[{','.join(map(literal, numbers.ravel().tolist()))}]", into)
+
+
+def _named(source: str, into: Payload) -> str:
+    name = hashlib.sha256(source.encode()).hexdigest()[:16]
+    into.programs[name] = source
+    return name
 
 
 def _constant(values: Any, into: Payload, used: set[str]) -> dict[str, Any]:
     array = np.asarray(values)
     if array.size <= MOST_NUMBERS_IN_CODE or not fits_float64(array):
         return encode(values)
-    used.add(name := pack_numbers(array, into.pieces))
+    used.add(name := _table(array, into))
     return {"kind": kind_of(array), "shape": array.shape, "piece": name}

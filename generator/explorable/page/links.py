@@ -23,7 +23,7 @@ _SCRIPT_SCHEMES = ("javascript", "vbscript")
 
 def check_setting(fragment: str, controls: Mapping[str, Control]) -> None:
     """Refuse a fragment like `rate=1.9&steps=30` unless the controls can take it."""
-    for pair in fragment.split("&"):
+    for pair in (part for part in fragment.split("&") if "=" in part):
         name, _, text = map(unquote, pair.partition("="))
         if name not in controls:
             raise AuthorError(
@@ -35,17 +35,21 @@ def check_setting(fragment: str, controls: Mapping[str, Control]) -> None:
             raise AuthorError(f"This link sets `{name}`, but {error.cause}", error.remedy) from None
 
 
+def _id_in(fragment: str) -> str:
+    """The place that it names, as a copied `rate=1.9&note-2` does after its setting."""
+    return unquote("&".join(part for part in fragment.split("&") if "=" not in part))
+
+
 def check_cross_links(site: Site, summaries: Mapping[str, Summary]) -> None:
     def check(item: tuple[Page, CrossLink]) -> None:
         page, link = item
-        fragment = unquote(link.fragment)
+        fragment = _id_in(link.fragment)
         try:
             if (target := summaries.get(link.target)) is None:
                 remedy = suggest(link.target, site.names - {""}, "Remove the link.")
                 raise AuthorError(f"There is no page `{link.target}` any more.", remedy)
-            if "=" in link.fragment:
-                check_setting(link.fragment, target.controls)
-            elif fragment and fragment not in target.ids:
+            check_setting(link.fragment, target.controls)
+            if fragment and fragment not in target.ids:
                 remedy = suggest(fragment, target.ids)
                 raise AuthorError(f"The linked page has no `#{fragment}`.", remedy)
         except AuthorError as error:
@@ -94,6 +98,9 @@ class Addresses:
         if not parts.path:
             if "=" in fragment and self.controls is not None:
                 check_setting(parts.fragment, self.controls)
+            if "=" in fragment and _id_in(parts.fragment):
+                self.cross_links.append(CrossLink(self.page.name, parts.fragment, line))
+                return address, {}
             return address, {"class": "sets-controls"} if "=" in fragment else {}
         written = unquote(parts.path).replace("\\", "/")
         base = self.site.content if written.startswith("/") else self.page.path.parent
