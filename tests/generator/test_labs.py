@@ -218,4 +218,4 @@ def test_a_standalone_spec_is_valid_with_bound_controls(project):
 def test_labs_from_other_fields_build_live(name):
     built = build(ROOT / "tests" / "sites" / name, use_cache=False)
     assert built.audits
-    assert b'"program"' in built.files[f"{name}/index.html"]
+    assert b'"variants"' in built.files[f"{name}/index.html"]
