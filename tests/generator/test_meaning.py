@@ -140,6 +140,12 @@ def test_a_test_of_a_controls_identity_is_refused(project):
     assert project.essay("Text", lab).errors()[0].startswith("lab.py:4: A control is used")
 
 
+@pytest.mark.parametrize("test", ["on is True", "isinstance(on, bool)"])
+def test_a_chart_cannot_test_its_parameters_identity(project, test):
+    lab = f"on = Toggle()\n@chart\ndef c(on):\n    return alt.Chart().mark_rule(size=1 + ({test}))"
+    assert project.essay("Text", lab).errors()[0].startswith("lab.py:5: In a chart, `on` is")
+
+
 def test_only_a_seed_that_matters_is_required(project):
     lab = """
         from sklearn.ensemble import RandomForestRegressor

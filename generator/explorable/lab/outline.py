@@ -41,11 +41,16 @@ class Outline:
         calls = (n for n in self._inside_functions() if isinstance(n, ast.Call))
         return [call.lineno for call in calls if _CLOCK.fullmatch(ast.unparse(call))]
 
-    def identity_tests(self) -> Iterator[ast.Name]:
-        """Module-level names that a function gives to `is`, `isinstance` or `type`."""
+    def identity_tests(self, charts: Container[str] = ()) -> Iterator[ast.Name]:
+        """Module-level names that a function gives to `is`, `isinstance` or `type`.
+
+        The parameters of the functions named in `charts` count too, since they are not values.
+        """
         for function in (s for s in self.statements if isinstance(s, ast.FunctionDef)):
             nodes = list(ast.walk(function))
             local = {n.arg for n in nodes if isinstance(n, ast.arg)}
+            if function.name in charts:
+                local -= {n.arg for n in function.args.args}
             local |= {
                 n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
             }
