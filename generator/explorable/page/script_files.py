@@ -27,6 +27,7 @@ def script_files(
     first = [scripts.pop(name) for name in sorted(payload.first)]
     # Apart from the HTML, which then shows sooner. Each chart is parsed as it starts.
     first += [f"self.explorableCharts={json.dumps(dataflows)}".encode()] * bool(dataflows)
-    at_once = {checksum_of(joined).digest[:16]: joined for joined in [b"\n".join(first)] if joined}
+    joined = b"\n".join(first)
+    at_once = {checksum_of(joined).digest[:16]: joined} if joined else {}
     files = {f"{DATA_FOLDER}/{name}.js": script for name, script in (scripts | at_once).items()}
     return files, [f"{DATA_FOLDER}/{name}.js" for name in at_once]

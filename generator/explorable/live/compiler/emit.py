@@ -67,10 +67,11 @@ class Emitter:
         few, strides = moves.without_repeats(numbers)
         if value.stored:
             self.arrays[value] = self._table(numbers)
-        for index in value.reads:
-            position = combined(index, strides)
+        positions = {index: combined(index, strides) for index in value.reads}
+        table = self._table(few) if any(p.terms for p in positions.values()) else ""
+        for index, position in positions.items():
             self._texts[value, index] = (
-                self._load(self._table(few), position, home((position,), value.scope))
+                self._load(table, position, home((position,), value.scope))
                 if position.terms
                 else formulas.literal(few[position.constant])
             )

@@ -1,7 +1,6 @@
 """A recording as the source of one JavaScript function, and the tables of numbers that it reads."""
 
 import functools
-import itertools
 import re
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from explorable.live.compiler.loops import Block
 from explorable.live.compiler.plan import Plan
 from explorable.live.recording import Array, Node, Recording
 
-# A longer table is smaller as compressed bytes than as digits.
+# A longer table travels apart from the code, so that programs can share it.
 MOST_NUMBERS_IN_CODE = 32
 _VARIABLE, _DECLARED = re.compile(r"\bv\d+\b"), re.compile(r"(?:const|let) (v\d+)")
 _FROM_RUNTIME = re.compile(r"(?<![\w.])(?!for|if)([a-z][A-Za-z]+)\(|\b(ties)\b")
@@ -76,7 +75,7 @@ def _block(block: Block, functions: dict[str, str]) -> str:
         return f"for(let {n}=0;{n}<{block.turns};{n}++){{{body}}}"
     # With variables numbered afresh, the turns of a Python loop all call one function.
     used, own = dict.fromkeys(_VARIABLE.findall(body)), set(_DECLARED.findall(body))
-    fresh = dict(zip(used, (f"x{n}" for n in itertools.count()), strict=False))
+    fresh = {name: f"x{n}" for n, name in enumerate(used)}
     given = [name for name in used if name not in own]
     text = _VARIABLE.sub(lambda name: fresh[name[0]], f"({','.join(given)})=>{{{body}}}")
     return f"{functions.setdefault(text, f'f{len(functions)}')}({','.join(given)})"
